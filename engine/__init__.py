@@ -1,0 +1,1 @@
+"""Everything that Tiepoint does, without a user interface."""

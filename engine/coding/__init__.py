@@ -1,0 +1,1 @@
+"""Turns descriptors into the compact codes that a case stores."""

@@ -1,0 +1,17 @@
+"""The errors that Tiepoint raises on purpose. Each message is a sentence that a user can act on."""
+
+
+class TiepointError(Exception):
+    """The base of every expected failure."""
+
+
+class SettingError(TiepointError, ValueError):
+    """An argument is out of range or malformed."""
+
+
+class UnreadableError(TiepointError):
+    """A file, or a member of one, cannot be read."""
+
+
+class CaseError(TiepointError):
+    """A case cannot be opened or changed."""

@@ -1,0 +1,1 @@
+"""Walks folders and containers, hashes files and decodes pictures, without ever writing."""

@@ -1,0 +1,1 @@
+"""Measures pictures: keypoints, local descriptors and global descriptors."""

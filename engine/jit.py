@@ -1,0 +1,39 @@
+"""The one way in which kernels are compiled."""
+
+import os
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
+
+import numba
+import platformdirs
+from numba.extending import intrinsic
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+# In the user's cache, compiled kernels outlive a reinstall and need no writable installation.
+if "NUMBA_CACHE_DIR" not in os.environ:
+    numba.config.CACHE_DIR = str(platformdirs.user_cache_path("tiepoint") / "kernels")  # type: ignore[attr-defined]
+
+
+def kernel(function: Function) -> Function:
+    """Compile on first use, keep the result on disk, and release the GIL while running.
+
+    There is no fastmath: reordered sums would make scores differ between processors.
+    A cached kernel does not notice edits to callees in other files, so kernels call only their neighbours.
+    """
+    return cast(Function, numba.njit(cache=True, nogil=True, error_model="numpy")(function))
+
+
+def inline(function: Function) -> Function:
+    """A small helper of kernels, compiled into its callers."""
+    return cast(Function, numba.njit(inline="always", error_model="numpy")(function))
+
+
+def _popcount(_typing_context: Any, value: Any) -> Any:
+    def generate(_context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
+        return builder.ctpop(arguments[0])
+
+    return numba.int64(numba.uint64), generate
+
+
+popcount: Callable[[Any], int] = intrinsic(_popcount)

@@ -1,0 +1,1 @@
+"""Reports in every format, from one model."""

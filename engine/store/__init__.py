@@ -1,0 +1,1 @@
+"""A case on disk. The only package that speaks SQL."""

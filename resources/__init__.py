@@ -1,0 +1,1 @@
+"""Codebooks, templates, icons and the sample collection."""
