@@ -15,3 +15,7 @@ class UnreadableError(TiepointError):
 
 class CaseError(TiepointError):
     """A case cannot be opened or changed."""
+
+
+class CaseBusyError(CaseError):
+    """Another process has the case open for writing."""
