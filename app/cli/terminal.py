@@ -2,22 +2,12 @@
 
 import json
 import sys
-import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 
 import typer
 
-# Controls, direction overrides, undecodable bytes and line breaks: in a name, each could forge or hide output.
-UNSAFE_CATEGORIES = {"Cc", "Cf", "Cs", "Zl", "Zp"}
-
-
-def plain(value: object) -> str:
-    """The value as one line of text that a terminal cannot take for a command."""
-    text = str(value)
-    if text.isprintable():
-        return text
-    return "".join(ascii(sign)[1:-1] if unicodedata.category(sign) in UNSAFE_CATEGORIES else sign for sign in text)
+from tiepoint.engine.text import plain
 
 
 def say(message: object, colour: str | None = None) -> None:
@@ -33,6 +23,11 @@ def emit(record: object) -> None:
     print(json.dumps(record), flush=True)
 
 
+def placed(path: object, member: str) -> str:
+    """A file's path, followed by the place within it if it is a container."""
+    return f"{path} > {member}" if member else str(path)
+
+
 def table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     """Print aligned columns. Nothing is wrapped or cut, so put paths last: they stay whole for grep and for pasting."""
     lines = [[plain(cell) for cell in row] for row in (headings, *rows)]
@@ -43,15 +38,21 @@ def table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
 
 
 @contextmanager
-def progress(label: str) -> Iterator[Callable[[int, int], None]]:
-    """Give a function of (done, total) that moves a bar. Scripts get no bar, and do not pay for importing one."""
-    if not sys.stderr.isatty():
-        yield lambda _done, _total: None
+def progress(label: str) -> Iterator[Callable[..., None]]:
+    """Give a function of (done, total) that moves a bar. A third argument renames the bar, for a job in stages."""
+    if not sys.stderr.isatty():  # scripts get no bar, and do not pay for importing one
+        yield lambda *_: None
         return
     from rich.console import Console
     from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeRemainingColumn
 
-    columns = TextColumn(label), BarColumn(), MofNCompleteColumn(), TimeRemainingColumn(), TextColumn("left")
-    with Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=sys.stdout.isatty()) as bar:
+    columns = TextColumn("{task.description}", markup=False), BarColumn(), MofNCompleteColumn(), TimeRemainingColumn()
+    with Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
         task = bar.add_task(label, total=None)
-        yield lambda done, total: bar.update(task, completed=done, total=total or None)
+
+        def advance(done: int, total: int | None, stage: str = label) -> None:
+            if stage != bar.tasks[task].description:
+                bar.reset(task, description=stage)  # the speed of one stage says nothing of the next
+            bar.update(task, completed=done, total=total)
+
+        yield advance
