@@ -7,7 +7,7 @@ from operator import attrgetter
 from pathlib import Path
 from typing import NamedTuple
 
-from tiepoint.engine.evidence.reasons import system_reason
+from tiepoint.engine.evidence.reasons import NOT_A_FILE, link_reason, system_reason
 
 
 class Entry(NamedTuple):
@@ -56,8 +56,8 @@ def _is_junction(status: os.stat_result) -> bool:
 
 def _why_no_file(path: Path, status: os.stat_result) -> str:
     if not (stat.S_ISLNK(status.st_mode) or _is_junction(status)):
-        return "a pipe, socket or device, not a file"
+        return NOT_A_FILE
     try:
-        return f"a link to {path.readlink()}; links are not followed"
+        return link_reason(str(path.readlink()))
     except OSError as error:
         return system_reason(error)

@@ -1,0 +1,1 @@
+"""Each module lists the members of one family of containers."""

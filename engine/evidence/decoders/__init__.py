@@ -1,0 +1,1 @@
+"""Each module turns one family of picture formats into frames."""
