@@ -1,0 +1,65 @@
+"""Measures how far every picture of a case is from a query, by each cue of the likeness route."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from tiepoint.engine.arrays import Array, Floats
+from tiepoint.engine.codes import Segment, Shelf
+from tiepoint.engine.coding.likeness_codes import LikenessQuery, global_cues, local_cues, records
+from tiepoint.engine.jit import kernel
+from tiepoint.engine.search.entropy import EntropyQuery
+from tiepoint.engine.search.likeness_tables import VOCABULARY_SIZES, inverse_lengths
+from tiepoint.engine.search.ranking import Distances, rank
+from tiepoint.engine.tuning import Profile, Tuning
+
+
+def measure(query: LikenessQuery, shelf: Shelf, profile: Profile) -> Distances:
+    """Semi-Relative Entropies for `sift` and `lssd`; squared distances for `local`, `global` and `colour`."""
+    segments, codes = shelf.segments, records([query.codes], profile)[0]
+    if not segments:
+        return Distances(np.zeros(0, np.int64), {})
+    views = codes["lssd_words"], np.frombuffer(query.downsampled, "<u2")
+    cues = {
+        "sift": _entropies("sift", codes["sift_words"], codes["cells"], segments),
+        "lssd": np.minimum(*(_entropies("lssd", words, codes["cells"], segments) for words in views)),
+        "local": _squared_distances(local_cues(profile), codes, segments),
+        "global": _squared_distances(global_cues(profile), codes, segments),
+    }
+    if profile.colour:
+        cues["colour"] = _squared_distances(["palette"], codes, segments)
+    live = np.concatenate([segment.live for segment in segments])
+    return Distances(np.flatnonzero(live), cues if live.all() else {cue: row[live] for cue, row in cues.items()})
+
+
+def best_candidates(distances: Distances, shelf: Shelf, count: int) -> list[int]:
+    """The slots most like the query. The settings are the defaults, so no slider changes what is verified."""
+    return [ranked.slot for ranked in rank({}, distances, shelf.order, Tuning(), count)]
+
+
+def _entropies(cue: str, words: Array, cells: Array, segments: Sequence[Segment]) -> Floats:
+    query = EntropyQuery(words, cells, VOCABULARY_SIZES[cue])
+    names = [f"likeness_{cue}_{table}" for table in ("starts", "postings", "totals")]
+    return np.concatenate([query.distances(*(segment.tables[name] for name in names)) for segment in segments])
+
+
+def _squared_distances(cues: Sequence[str], codes: Array, segments: Sequence[Segment]) -> Floats:
+    """Between concatenations of those cues' unit vectors."""
+    total = np.zeros(sum(len(segment.live) for segment in segments), np.float32)
+    for cue in cues:
+        vector, start = codes[cue].astype(np.int16), 0
+        scale = np.float32(inverse_lengths(vector))
+        for segment in segments:
+            vectors, scales = segment.tables[f"likeness_{cue}_vectors"], segment.tables[f"likeness_{cue}_scales"]
+            _add_squared_distances(vector, scale, vectors, scales, total[start:])
+            start += len(scales)
+    return total
+
+
+@kernel
+def _add_squared_distances(vector: Array, scale: np.float32, vectors: Array, scales: Floats, total: Floats) -> None:
+    for row in range(len(vectors)):
+        product = np.int32(0)
+        for i in range(len(vector)):
+            product = np.int32(product + vector[i] * vectors[row, i])
+        total[row] += max(2 - 2 * product * scale * scales[row], 0)
