@@ -54,7 +54,7 @@ def _fields(exif: Image.Exif) -> Iterator[tuple[str, object]]:
 
 def _degrees(place: Mapping[int, Any], angle: GPS, hemisphere: GPS) -> str:
     degrees, minutes, seconds = map(float, place[angle])
-    return f"{degrees + minutes / 60 + seconds / 3600:.6f}° {place.get(hemisphere, '')}"
+    return f"{degrees + minutes / 60 + seconds / 3600:.6f} {place.get(hemisphere, '')}"
 
 
 def _text(value: Any) -> str:

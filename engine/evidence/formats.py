@@ -41,7 +41,7 @@ _SIGNATURES = {
     "ASF": rb"\x30\x26\xb2\x75\x8e\x66\xcf\x11",
     "FLV": rb"FLV\x01",
     "MPEG": rb"\0\0\x01\xba",
-    "MPEG-TS": rb"(?:G[\0\x1f\x40-\x5f].{186})(?:G.{187}){7}|(?:....G[\0\x1f\x40-\x5f].{186})(?:....G.{187}){7}",
+    "MPEG-TS": rb"G[\0-\x5f].[\x10-\x3f].{184}(?:G.{187}){7}|....G[\0-\x5f].[\x10-\x3f].{184}(?:....G.{187}){7}",
     "Ogg": rb"OggS.{0,512}?\x80theora",
     "mailbox": _BOM + rb"From [^\n]*\n[!-9;-~]+:",
     "e-mail": _BOM + rb"\s*+(?:(?:%b)*?%b[^\n]*\n){2}" % (_FIELD_LINE, _MAIL_FIELD),

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator
 from contextlib import closing
 from dataclasses import dataclass
 from functools import partial
+from pathlib import Path
 
 from tiepoint.engine.errors import UnreadableError
 from tiepoint.engine.evidence import formats, limits, reasons
@@ -61,16 +62,17 @@ def _read(source: Source, pixels: int | None, skip: Callable[[str], bool] | None
             hashes = _hash(stream)
             yield hashes
             yield from _Reader(pixels, skip, wanted, limits.Budget(size)).file("", stream, format, hashes, depth=0)
-    except (OSError, UnreadableError) as error:
+    except Exception as error:
         yield Unread("", reasons.reason_for(error, "file"))
 
 
 def _open(source: Source) -> Stream:
     if isinstance(source, bytes):
         return io.BytesIO(source)
-    if not stat.S_ISREG(os.stat(source).st_mode):  # noqa: PTH116 - opening a pipe would wait for ever
+    path = Path(source)
+    if not stat.S_ISREG(path.stat().st_mode):  # opening a pipe would wait for ever
         raise UnreadableError(reasons.NOT_A_FILE)
-    return open(source, "rb")  # noqa: PTH123
+    return path.open("rb")
 
 
 def _identify(stream: Stream, size: int, held_bytes: int) -> tuple[Stream, str]:

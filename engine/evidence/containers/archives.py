@@ -13,13 +13,13 @@ from typing import Any, Self, cast
 
 from tiepoint.engine.errors import UnreadableError
 from tiepoint.engine.evidence import limits, reasons
+from tiepoint.engine.evidence.containers.salvage import ENCRYPTED_FLAG, salvaged_members
 from tiepoint.engine.evidence.formats import HEAD_BYTES, sniff
 from tiepoint.engine.evidence.parts import Member, Stream
 
 _DECOMPRESSORS: dict[str, Callable[[Stream], Any]] = {"gzip": gzip.open, "bzip2": bz2.open, "xz": lzma.open}
 _OFFICE_INDEX = "[Content_Types].xml"
 _OPEN_DOCUMENT_INDEX = "META-INF/manifest.xml"
-_ENCRYPTED_FLAG = 1
 
 
 def members(stream: Stream, format: str) -> Iterator[Member]:
@@ -32,20 +32,25 @@ def _zip_members(stream: Stream) -> Iterator[Member]:
     try:
         archive = zipfile.ZipFile(stream)
     except zipfile.BadZipFile:
-        raise UnreadableError("ZIP that is cut short or has a damaged index: add a repaired copy") from None
+        return salvaged_members(stream)
+    entries = sorted(archive.infolist(), key=attrgetter("header_offset"))  # so that reading only moves forward
+    if entries and entries[0].header_offset > len(b"PK00"):  # the index is that of a ZIP inside this one
+        return salvaged_members(stream)
     names = set(archive.namelist())
     if _OPEN_DOCUMENT_INDEX in names:
         with archive.open(_OPEN_DOCUMENT_INDEX) as manifest:
             if b":encryption-data" in manifest.read(limits.FREE_EXPANSION):
                 raise UnreadableError(reasons.ENCRYPTED)
     is_document = _OFFICE_INDEX in names or _OPEN_DOCUMENT_INDEX in names
-    for entry in sorted(archive.infolist(), key=attrgetter("header_offset")):  # so that reading only moves forward
-        if entry.file_size or not entry.filename.endswith("/"):
-            yield Member(entry.filename, entry.file_size, partial(_open_zipped, archive, entry), is_document)
+    return (
+        Member(entry.filename, entry.file_size, partial(_open_zipped, archive, entry), structural=is_document)
+        for entry in entries
+        if entry.file_size or not entry.filename.endswith("/")
+    )
 
 
 def _open_zipped(archive: zipfile.ZipFile, entry: zipfile.ZipInfo) -> Stream:
-    if entry.flag_bits & _ENCRYPTED_FLAG:
+    if entry.flag_bits & ENCRYPTED_FLAG:
         raise UnreadableError(reasons.ENCRYPTED)
     try:
         return archive.open(entry)
@@ -70,6 +75,7 @@ def _tar_members(stream: Stream) -> Iterator[Member]:
 
     archive = tarfile.TarFile(fileobj=stream, tarinfo=WatchedEntry, ignore_zeros=True, encoding="utf-8")
     while entry := archive.next():
+        archive.members.clear()  # type: ignore[attr-defined]  # or it keeps every entry
         if not entry.isdir():
             yield Member(entry.name.removeprefix("./"), entry.size, partial(_open_tarred, archive, entry))
     if damage:

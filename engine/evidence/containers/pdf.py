@@ -5,10 +5,11 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
+from itertools import chain
 from math import copysign
 
-import pypdfium2 as pdfium
-import pypdfium2.raw as pdfium_c
+import pypdfium2 as pdfium  # type: ignore[import-untyped]
+import pypdfium2.raw as pdfium_c  # type: ignore[import-untyped]
 from PIL import Image
 
 from tiepoint.engine.errors import UnreadableError
@@ -58,13 +59,26 @@ def _opened(stream: Stream) -> Iterator[pdfium.PdfDocument]:
 def _pictures(document: pdfium.PdfDocument, index: int) -> Iterator[Member]:
     with _PDFIUM:
         page = document[index]
-        images = [*page.get_objects([pdfium_c.FPDF_PAGEOBJ_IMAGE], max_depth=DEEPEST_FORM)]
+        annotations = [pdfium_c.FPDFPage_GetAnnot(page, n) for n in range(pdfium_c.FPDFPage_GetAnnotCount(page))]
+        objects = chain(page.get_objects(max_depth=DEEPEST_FORM), *(_stamped(page, each) for each in annotations))
+        images = [each for each in objects if isinstance(each, pdfium.PdfImage)]
     try:
         for number, image in enumerate(images, 1):
             yield Member(f"image {number}", 0, partial(_open_image, image))
     finally:
         with _PDFIUM:
+            for annotation in annotations:
+                pdfium_c.FPDFPage_CloseAnnot(annotation)
             page.close()
+
+
+def _stamped(page: pdfium.PdfPage, annotation: pdfium_c.FPDF_ANNOTATION) -> Iterator[pdfium.PdfObject]:
+    """What an annotation draws. Viewers store a pasted picture or a signature this way."""
+    for index in range(pdfium_c.FPDFAnnot_GetObjectCount(annotation)):
+        drawn = pdfium.PdfObject(pdfium_c.FPDFAnnot_GetObject(annotation, index), page=page, pdf=page.pdf)
+        yield drawn
+        if drawn.type == pdfium_c.FPDF_PAGEOBJ_FORM:
+            yield from page.get_objects(max_depth=DEEPEST_FORM, form=drawn)
 
 
 def _open_attachment(attachment: pdfium.PdfAttachment) -> Stream:
@@ -102,6 +116,9 @@ def _draw(image: pdfium.PdfImage) -> Image.Image:
         bitmap = image.get_bitmap(render=True, scale_to_original=False)
     except pdfium.PdfiumError:
         raise ValueError("the picture cannot be decoded") from None
-    drawn: Image.Image = bitmap.to_pil().convert("RGBA")
+    drawn: Image.Image = bitmap.to_pil().copy()
+    bitmap.warn_on_close = False  # nothing refers to its memory any more
     bitmap.close()
+    if not drawn.getbbox():
+        raise UnreadableError("a picture that is damaged, or masked out entirely")
     return drawn

@@ -52,6 +52,8 @@ def frames_of(image: ImageFile.ImageFile, format: str) -> Iterator[Frame]:
             if image.tell() < number or noun == "frame":  # each frame builds on the last; a page stands alone
                 return
         else:
+            if noun == "page":
+                image.im = None  # type: ignore[assignment]  # or a damaged page would show the one before it
             yield Frame(f"{noun} {number + 1}", number, decode_current, moving=noun == "frame")
 
 

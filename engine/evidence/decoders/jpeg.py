@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from functools import partial
 from typing import NamedTuple
 
-from PIL import ImageFile
+from PIL import Image, ImageChops, ImageFile
 
 from tiepoint.engine.arrays import Size
 from tiepoint.engine.evidence.decoders.common import open_image
@@ -15,6 +15,8 @@ from tiepoint.engine.evidence.exif import parse_exif, read_exif
 from tiepoint.engine.evidence.limits import check_pixels
 from tiepoint.engine.evidence.parts import Decoded, Frame, Stream, frame_name
 from tiepoint.engine.evidence.rendering import image_of, reduction, render, upright_size
+
+DARKEST_HIGHLIGHT = 64  # the lightest point of any real print is lighter than this
 
 _SEGMENT = re.compile(rb"\xff([\xc0-\xcf\xda-\xfe])(..)", re.DOTALL)
 _LOSSY_FRAMES = b"\xc0\xc1\xc2\xc9\xca"
@@ -88,7 +90,13 @@ def _decode(data: bytes, number: int, format: str, pixels: int | None, truncated
             raise
         return _decode(data + _END_OF_IMAGE, number, format, pixels, truncated=True)
     orientation, exif = read_exif(image.getexif)
-    return Decoded(format, upright_size(size, orientation), render(image, pixels, orientation), truncated, exif)
+    rgb = render(ImageChops.invert(image) if _is_inked_over(image) else image, pixels, orientation)
+    return Decoded(format, upright_size(size, orientation), rgb, truncated, exif)
+
+
+def _is_inked_over(image: Image.Image) -> bool:
+    """Most writers store CMYK inverted and a few do not. Read the wrong way, even the paper comes out black."""
+    return image.mode == "CMYK" and not any(image.convert("L").histogram()[DARKEST_HIGHLIGHT:])
 
 
 def _decode_deep(data: bytes, header: Header, pixels: int | None) -> Decoded:

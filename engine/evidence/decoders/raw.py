@@ -21,11 +21,11 @@ def frames(stream: Stream) -> Iterator[Frame]:
     yield Frame("", 0, partial(_develop, stream.read()))
 
 
-def sensor_pixels(stream: Stream) -> int:
+def sensor_pixels(data: bytes) -> int:
     """The size of the sensor's picture, or 0 if this is no RAW file."""
     with rawpy.RawPy() as raw:
         try:
-            raw.open_buffer(stream)
+            raw.open_buffer(io.BytesIO(data))
         except rawpy.LibRawError:
             return 0
         return int(raw.sizes.width * raw.sizes.height)

@@ -45,7 +45,7 @@ def _is_raw(stream: Stream, first_page: ImageFile.ImageFile | None) -> bool:
     from tiepoint.engine.evidence.decoders import raw
 
     stream.seek(0)
-    return raw.sensor_pixels(stream) > (first_page.width * first_page.height if first_page else 0)
+    return raw.sensor_pixels(stream.read()) > (first_page.width * first_page.height if first_page else 0)
 
 
 def _scientific_pages(stream: Stream) -> Iterator[Frame]:
