@@ -42,9 +42,10 @@ def with_img_fp(folders: Sequence[Path], scratch: Path) -> Answer:
 def with_czkawka(folders: Sequence[Path], scratch: Path) -> Answer:
     out = scratch / "groups.json"
     places = [word for folder in folders for word in ("--directories", folder.resolve())]
-    # By default it passes over small files, and exits with an error when it finds copies.
-    options = ("--minimal-file-size", 1, "--ignore-error-code-on-found", "--disable-cache")
-    done = run("czkawka_cli", "image", *places, *options, "--compact-file-to-save", out)
+    # By default it passes over small files and mirrored copies.
+    thorough = ("--minimal-file-size", 1, "--geometric-invariance", "mirror-flip-rotate90")
+    output = ("--disable-cache", "--ignore-error-code-on-found", "--compact-file-to-save", out)
+    done = run("czkawka_cli", "image", *places, *thorough, *output)
     return done, [[file["path"] for file in group] for group in json.loads(out.read_bytes())]
 
 
