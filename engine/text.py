@@ -20,3 +20,8 @@ def plain(value: object) -> str:
 
 def escaped(sign: str) -> str:
     return ascii(sign)[1:-1]
+
+
+def placed(path: object, member: str | None) -> str:
+    """A file's path, followed by the place within it if it is a container."""
+    return f"{path} > {member}" if member else str(path)

@@ -1,4 +1,4 @@
-"""What an examiner chooses when making a report."""
+"""What an examiner chooses when exporting."""
 
 from collections.abc import Collection
 from dataclasses import dataclass
@@ -27,3 +27,13 @@ class ReportOptions:
     scope: Scope = Scope.VERIFIED
     pictures: Pictures = Pictures.INCLUDE
     selection: Collection[tuple[int, int]] = ()  # search id and picture id, for Scope.SELECTION
+
+
+class HashFormat(StrEnum):
+    """The formats in which a case's hashes can be exported."""
+
+    MD5SUM = "md5sum"
+    SHA1SUM = "sha1sum"
+    SHA256SUM = "sha256sum"
+    HASHDEEP = "hashdeep"
+    PDQ = "pdq"

@@ -33,6 +33,7 @@ class Action(StrEnum):
     LIST_REMOVED = "list_removed"
     EXPORTED = "exported"
     VERIFIED = "verified"
+    REPEATED = "repeated"
 
 
 @dataclass(frozen=True)
@@ -79,13 +80,32 @@ def entries(db: Database) -> Iterator[LogEntry]:
     return (LogEntry(*row) for row in db.execute("SELECT * FROM audit ORDER BY number"))
 
 
-def latest(db: Database) -> LogEntry | None:
-    row = db.execute("SELECT * FROM audit ORDER BY number DESC LIMIT 1").fetchone()
-    return LogEntry(*row) if row else None
+def latest(db: Database, action: Action | None = None) -> LogEntry | None:
+    query = "SELECT * FROM audit WHERE action = coalesce(?, action) ORDER BY number DESC LIMIT 1"
+    return next((LogEntry(*row) for row in db.execute(query, [action]).fetchall()), None)
+
+
+def first_break(db: Database) -> str | None:
+    """A sentence on the first place where the chain fails, or None if it holds."""
+    number, previous = 0, ORIGIN
+    # As bytes, so that an entry which is no longer text is found to be changed instead of failing to load.
+    columns = ", ".join(f"CAST({name} AS BLOB)" for name in ("time", "examiner", "action", "details", "hash"))
+    for number, (stored, *cells) in enumerate(db.execute(f"SELECT number, {columns} FROM audit ORDER BY number"), 1):
+        time, examiner, action, details, sealed = (cell.decode(errors="surrogateescape") for cell in cells)
+        if stored != number:
+            return f"Entry {number} is missing."
+        if sealed != _seal(previous, number, time, examiner, action, details):
+            return f"Entry {number} does not match its hash."
+        previous = sealed
+    return None if number else "It is empty."
 
 
 def now() -> str:
-    return datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
+    return utc_text(datetime.now(UTC))
+
+
+def utc_text(time: datetime) -> str:
+    return time.astimezone(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
 
 
 def _seal(previous: str, number: int, time: str, examiner: str, action: str, details: str) -> str:

@@ -1,11 +1,32 @@
-"""The hash lists of a case, and which of its files they flag."""
+"""The hash lists of a case, and which of its files they flag.
+
+Hits are stored, so a flag needs neither the list's file nor a reference database that may have been unplugged.
+"""
 
 import json
-from collections.abc import Iterable
+import os
+import sqlite3
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import closing
 from dataclasses import dataclass
 from enum import StrEnum
+from pathlib import Path
 
 from sqlite_utils import Database
+
+from tiepoint.engine.errors import UnreadableError
+from tiepoint.engine.store import audit
+
+# Each SHA-256 that the case holds, of a file or of a picture inside one, at each place where it lies.
+_PLACES = """
+    SELECT sha256, id AS content_id, '' AS member FROM contents UNION ALL
+    SELECT pictures.sha256, content_id, member FROM pictures JOIN parts ON picture_id = pictures.id
+    JOIN contents ON contents.id = content_id WHERE pictures.sha256 != contents.sha256
+"""
+_FLAGGED = f"""
+    FROM hash_hits AS hit CROSS JOIN ({_PLACES}) AS place ON place.sha256 = hit.sha256
+    CROSS JOIN files ON files.content_id = place.content_id
+"""
 
 
 class Flag(StrEnum):
@@ -13,6 +34,18 @@ class Flag(StrEnum):
 
     NOTABLE = "notable"
     KNOWN = "known"
+
+
+@dataclass(frozen=True)
+class HashList:
+    name: str
+    flag: Flag
+    format: str
+    entries: int | None  # None for a database that is looked up in place
+    path: Path
+    sha256: str | None  # of the list's file, unless it is looked up in place
+    imported: str
+    hits: int  # places in the evidence
 
 
 @dataclass(frozen=True)
@@ -24,31 +57,147 @@ class Hit:
     label: str  # the file name or category that the list gives
 
 
+@dataclass(frozen=True)
+class FlaggedFile:
+    path: Path
+    member: str
+    sha256: str
+    hit: Hit
+
+
 def create_tables(db: Database) -> None:
     db.execute(
-        "CREATE TABLE hash_lists (id INTEGER PRIMARY KEY, name TEXT NOT NULL UNIQUE, flag TEXT NOT NULL,"
-        " format TEXT NOT NULL, entries INTEGER, path BLOB NOT NULL, sha256 TEXT, imported TEXT NOT NULL)"
+        "CREATE TABLE hash_lists (name TEXT NOT NULL UNIQUE, flag TEXT NOT NULL, format TEXT NOT NULL,"
+        " entries INTEGER, path BLOB NOT NULL, sha256 TEXT, imported TEXT NOT NULL, id INTEGER PRIMARY KEY)"
     )
     db.execute(
-        "CREATE TABLE listed_hashes (list INTEGER NOT NULL, kind TEXT NOT NULL, digest TEXT NOT NULL,"
-        " label TEXT NOT NULL, PRIMARY KEY (list, kind, digest)) WITHOUT ROWID"
+        "CREATE TABLE hash_entries (list INTEGER NOT NULL, is_pdq INTEGER NOT NULL, digest BLOB NOT NULL,"
+        " label TEXT NOT NULL, PRIMARY KEY (list, is_pdq, digest)) WITHOUT ROWID"
     )
+    db.execute("CREATE TABLE hash_checks (list INTEGER, sha256 BLOB, PRIMARY KEY (list, sha256)) WITHOUT ROWID")
     db.execute(
-        "CREATE TABLE hash_hits (sha256 TEXT NOT NULL, list INTEGER NOT NULL, label TEXT NOT NULL,"
+        "CREATE TABLE hash_hits (sha256 BLOB NOT NULL, list INTEGER NOT NULL, label TEXT NOT NULL,"
         " PRIMARY KEY (sha256, list)) WITHOUT ROWID"
     )
 
 
-def hits(db: Database, sha256s: Iterable[str]) -> dict[str, list[Hit]]:
-    """The hits of those contents that have any."""
-    found: dict[str, list[Hit]] = {}
-    for sha256, name, flag, label in db.execute(
-        "SELECT hit.sha256, name, flag, label FROM hash_hits AS hit JOIN hash_lists ON id = list"
-        " WHERE hit.sha256 IN (SELECT value FROM json_each(?)) ORDER BY name",
-        [json.dumps(list(sha256s))],
+def add_list(db: Database, name: str, flag: Flag, format: str, path: Path, sha256: str | None) -> int:
+    row = [name, flag, format, os.fsencode(path), sha256, audit.now()]
+    [(list_id,)] = db.execute("INSERT INTO hash_lists VALUES (?, ?, ?, NULL, ?, ?, ?, NULL) RETURNING id", row)
+    return int(list_id)
+
+
+def add_entries(db: Database, list_id: int, rows: Iterable[tuple[bool, bytes, str]]) -> None:
+    """Rows are (is PDQ, digest, label). Hashes come in random order, and sorting them first is far quicker."""
+    db.execute("CREATE TEMP TABLE unsorted (is_pdq, digest, label)")
+    db.conn.executemany("INSERT INTO unsorted VALUES (?, ?, ?)", rows)
+    db.execute("INSERT OR IGNORE INTO hash_entries SELECT ?, * FROM unsorted ORDER BY is_pdq, digest, label", [list_id])
+    db.execute("DROP TABLE unsorted")
+
+
+def set_entry_count(db: Database, list_id: int, count: int) -> None:
+    db.execute("UPDATE hash_lists SET entries = ? WHERE id = ?", [count, list_id])
+
+
+def remove_list(db: Database, list_id: int) -> None:
+    for table in ("hash_entries", "hash_checks", "hash_hits"):
+        db.execute(f"DELETE FROM {table} WHERE list = ?", [list_id])
+    db.execute("DELETE FROM hash_lists WHERE id = ?", [list_id])
+
+
+def lists(db: Database) -> dict[int, HashList]:
+    n_hits = dict(db.execute(f"SELECT list, count(*) {_FLAGGED} GROUP BY list").fetchall())
+    return {
+        id: HashList(name, Flag(flag), format, entries, Path(os.fsdecode(path)), sha256, imported, n_hits.get(id, 0))
+        for name, flag, format, entries, path, sha256, imported, id in db.execute(
+            "SELECT * FROM hash_lists ORDER BY name"
+        )
+    }
+
+
+def unchecked(db: Database, list_id: int) -> list[bytes]:
+    """The SHA-256 of whatever has entered the case since it was last compared with this list."""
+    return [
+        sha256
+        for (sha256,) in db.execute(
+            "SELECT sha256 FROM contents UNION SELECT sha256 FROM pictures WHERE present"
+            " EXCEPT SELECT sha256 FROM hash_checks WHERE list = ? ORDER BY 1",
+            [list_id],
+        )
+    ]
+
+
+def exact_label(db: Database, list_id: int, sha256: bytes) -> str | None:
+    """The label of the entry that names this content by any of its hashes."""
+    # A bare SHA-256 can pass for a PDQ hash, so those entries are tried too.
+    query = """
+        WITH own AS (SELECT md5, sha1 FROM contents WHERE sha256 = ?2 UNION ALL
+                     SELECT md5, sha1 FROM pictures WHERE sha256 = ?2 LIMIT 1)
+        SELECT label FROM own CROSS JOIN hash_entries
+        WHERE list = ?1 AND is_pdq IN (0, 1) AND digest IN (?2, sha1, md5) LIMIT 1
+    """
+    return next((label for (label,) in db.execute(query, [list_id, sha256]).fetchall()), None)
+
+
+def pdq_entries(db: Database, list_id: int) -> list[tuple[bytes, str]]:
+    return db.execute("SELECT digest, label FROM hash_entries WHERE list = ? AND is_pdq = 1", [list_id]).fetchall()
+
+
+def thumbnails(db: Database, sha256: bytes) -> list[bytes]:
+    """One for each frame of the picture with these bytes."""
+    query = "SELECT thumbnail FROM pictures JOIN codes ON picture_id = id WHERE sha256 = ? ORDER BY frame"
+    return [thumbnail for (thumbnail,) in db.execute(query, [sha256])]
+
+
+def nsrl_labels(path: Path, sha256s: Sequence[bytes]) -> dict[bytes, str]:
+    """Look hashes up in an RDS v3 database, whose FILE table keeps them in upper case. It is never written to."""
+    query = "SELECT sha256, min(file_name) FROM FILE WHERE sha256 IN (SELECT value FROM json_each(?)) GROUP BY sha256"
+    try:
+        with closing(sqlite3.connect(f"{path.as_uri()}?immutable=1&mode=ro", uri=True)) as nsrl:
+            nsrl.text_factory = lambda text: text.decode(errors="replace")
+            rows = nsrl.execute(query, [json.dumps([sha256.hex().upper() for sha256 in sha256s])])
+            return {bytes.fromhex(sha256): name or "" for sha256, name in rows}
+    except sqlite3.DatabaseError as error:
+        raise UnreadableError(f"It cannot be read as an NSRL RDS v3 database: {error}.") from error
+
+
+def record_checks(db: Database, list_id: int, sha256s: Iterable[bytes], labels: dict[bytes, str]) -> None:
+    db.conn.executemany("INSERT OR IGNORE INTO hash_checks VALUES (?, ?)", ((list_id, each) for each in sha256s))
+    rows = ((sha256, list_id, label) for sha256, label in labels.items())
+    db.conn.executemany("INSERT OR IGNORE INTO hash_hits VALUES (?, ?, ?)", rows)
+
+
+def hits(db: Database, sha256: str) -> list[Hit]:
+    query = "SELECT name, flag, label FROM hash_hits AS hit JOIN hash_lists ON id = list WHERE hit.sha256 = ?"
+    return [Hit(name, Flag(flag), label) for name, flag, label in db.execute(query, [bytes.fromhex(sha256)])]
+
+
+def picture_flags(db: Database) -> dict[int, Flag]:
+    """A picture takes the flags of the files that hold it. Notable outranks known, so it is never hidden."""
+    rows = db.execute(
+        """
+        WITH flagged AS (SELECT hit.sha256, flag FROM hash_hits AS hit JOIN hash_lists ON id = list)
+        SELECT id, flag FROM flagged CROSS JOIN pictures USING (sha256) UNION
+        SELECT picture_id, flag FROM flagged CROSS JOIN contents USING (sha256) CROSS JOIN parts ON content_id = id
+        WHERE picture_id
+        """
+    )
+    flags: dict[int, Flag] = {}
+    for picture_id, flag in rows:
+        if flags.get(picture_id) is not Flag.NOTABLE:
+            flags[picture_id] = Flag(flag)
+    return flags
+
+
+def flagged_files(db: Database, flag: Flag | None) -> Iterator[FlaggedFile]:
+    for root, path, member, sha256, name, listed_as, label in db.execute(
+        f"SELECT sources.path, files.path, member, hit.sha256, hash_lists.name, flag, label {_FLAGGED}"
+        " JOIN hash_lists ON hash_lists.id = list JOIN sources ON sources.id = source_id"
+        " WHERE flag = coalesce(?, flag) ORDER BY 1, 2, 3, 5",
+        [flag],
     ):
-        found.setdefault(sha256, []).append(Hit(name, Flag(flag), label))
-    return found
+        place = Path(os.fsdecode(root), os.fsdecode(path))
+        yield FlaggedFile(place, member, sha256.hex(), Hit(name, Flag(listed_as), label))
 
 
 def overall_flag(found: Iterable[Hit]) -> Flag | None:

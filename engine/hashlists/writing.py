@@ -1,0 +1,57 @@
+"""Write the hashes of a case's evidence in the formats that other tools read."""
+
+import os
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from tiepoint.engine.reports.options import HashFormat
+from tiepoint.engine.reports.output import Meter, OnCount, logged_export
+from tiepoint.engine.results import EvidenceFile
+from tiepoint.engine.text import placed, plain
+
+if TYPE_CHECKING:
+    from tiepoint.engine.case import Case
+
+_HASHDEEP_HEADER = "%%%% HASHDEEP-1.0\n%%%% size,md5,sha1,sha256,filename\n"
+_LINE_BREAKS = str.maketrans({"\n": "\\n", "\r": "\\r"})
+_PDQ_PIXELS = 512 * 512  # what the reference implementation reduces a picture to
+_PAGE = 500
+
+
+def export_hashes(case: "Case", out: str | Path, format: HashFormat, progress: OnCount | None = None) -> int:
+    """Write a line for each file that was hashed, or with PDQ for each place of each picture. Returns how many."""
+    format, count = HashFormat(format), 0
+    with logged_export(case, Path(out), what=format) as draft, draft.open("wb") as file:
+        if format is HashFormat.HASHDEEP:
+            file.write(_HASHDEEP_HEADER.encode())
+        for line in _pdq_lines(case, progress) if format is HashFormat.PDQ else _exact_lines(case, format, progress):
+            file.write(os.fsencode(line + "\n"))  # a name keeps its own bytes, so that the other tool finds the file
+            count += 1
+    return count
+
+
+def _exact_lines(case: "Case", format: HashFormat, progress: OnCount | None) -> Iterator[str]:
+    files = Meter(case.status().files, progress).each(case.files())
+    return (_exact_line(file, format) for file in files if file.sha256)
+
+
+def _exact_line(file: EvidenceFile, format: HashFormat) -> str:
+    name = str(file.path)
+    if format is HashFormat.HASHDEEP:
+        return f"{file.n_bytes},{file.md5},{file.sha1},{file.sha256},{name.translate(_LINE_BREAKS)}"
+    digest = {HashFormat.MD5SUM: file.md5, HashFormat.SHA1SUM: file.sha1, HashFormat.SHA256SUM: file.sha256}[format]
+    escaped = name.replace("\\", "\\\\").translate(_LINE_BREAKS)
+    return f"{digest}  {name}" if escaped == name else f"\\{digest}  {escaped}"
+
+
+def _pdq_lines(case: "Case", progress: OnCount | None) -> Iterator[str]:
+    """As the reference hasher writes them: hash, quality, name."""
+    from tiepoint.engine.hashlists.pdq import decoded, pdq_hash
+
+    ids = case.picture_ids()
+    pages = (case.pictures(ids[start : start + _PAGE]) for start in range(0, len(ids), _PAGE))
+    for picture in Meter(len(ids), progress).each(picture for page in pages for picture in page):
+        rgb = case.pixels(picture, _PDQ_PIXELS)
+        digest, quality = pdq_hash(decoded(case.thumbnail(picture)) if rgb is None else rgb)
+        yield from (f"{digest},{quality},{plain(placed(at.path, at.member))}" for at in picture.locations)

@@ -1,0 +1,74 @@
+"""What every export shares: progress, and a file that appears whole or not at all."""
+
+import hashlib
+import os
+import time
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import TYPE_CHECKING, TypeVar
+
+from tiepoint.engine.errors import TiepointError
+from tiepoint.engine.evidence.reasons import system_reason
+from tiepoint.engine.store import audit
+
+if TYPE_CHECKING:
+    from tiepoint.engine.case import Case
+
+Item = TypeVar("Item")
+OnCount = Callable[[int, int], None]  # done, total; raising from it cancels the job
+
+_SECONDS_BETWEEN_CALLS = 0.05  # smooth to the eye, and no flood of signals for a window
+
+
+class Meter:
+    """Counts the steps of a job for whoever is watching."""
+
+    def __init__(self, total: int, on_count: OnCount | None) -> None:
+        self._total, self._on_count = total, on_count
+        self._done, self._next_call = 0, 0.0
+
+    def advance(self, steps: int = 1) -> None:
+        self._done += steps
+        if self._on_count and (time.monotonic() >= self._next_call or self._done == self._total):
+            self._on_count(min(self._done, self._total), self._total)
+            self._next_call = time.monotonic() + _SECONDS_BETWEEN_CALLS
+
+    def each(self, items: Iterable[Item]) -> Iterator[Item]:
+        for item in items:
+            yield item
+            self.advance()
+
+
+@contextmanager
+def whole_file(out: Path) -> Iterator[Path]:
+    """Give a draft, in a scratch folder beside `out`, that takes its place only if the block ends well."""
+    try:
+        with TemporaryDirectory(prefix=".tiepoint-", dir=out.parent) as scratch:
+            draft = Path(scratch, "draft")
+            yield draft
+            with draft.open("r+b") as file:
+                os.fsync(file.fileno())
+            draft.replace(out)
+    except OSError as error:
+        raise TiepointError(f"Cannot write {out}: {system_reason(error)}.") from error
+
+
+@contextmanager
+def logged_export(case: "Case", out: Path, **facts: object) -> Iterator[Path]:
+    """A `whole_file` outside the evidence, made from one state of the case, whose hash enters the audit log."""
+    if case.read_only:
+        raise TiepointError("This case is open read-only, so the export could not be recorded in its log.")
+    case.check_export(out)
+    with whole_file(out) as draft:
+        with case.catalog.snapshot() as db:
+            as_of = audit.latest(db)
+            yield draft
+        facts |= {"path": str(out.resolve()), "sha256": file_sha256(draft), "as_of": as_of and as_of.number}
+        case.catalog.log(audit.Action.EXPORTED, **facts)
+
+
+def file_sha256(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
