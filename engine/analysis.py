@@ -1,0 +1,86 @@
+"""From pixels to the codes that a case stores, or to a query."""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from tiepoint.engine.arrays import Box, Pixels, Size
+from tiepoint.engine.codes import DECODE_PIXELS, QUERY_DECODE_PIXELS, PictureCodes
+from tiepoint.engine.coding import likeness
+from tiepoint.engine.coding.likeness_codes import LikenessQuery
+from tiepoint.engine.coding.points import joined, to_bytes
+from tiepoint.engine.coding.words import encode_points
+from tiepoint.engine.features.keypoints import resized, size_for
+from tiepoint.engine.features.sift import LocalFeatures, local_features
+from tiepoint.engine.search.sides import Side
+from tiepoint.engine.tuning import Profile
+
+# Small pictures are enlarged to these areas, so that their finest detail has keypoints too.
+LEAST_PIXELS, LEAST_QUERY_PIXELS = 480**2, 600**2
+PIXELS_A_POINT, PIXELS_A_QUERY_POINT = 500, 300
+PROBES = 6  # words that a query point is looked up under
+STRETCH = 2.2  # of the extra views, which find squeezed and slanted copies
+VIEW_SHARE = 0.4  # of the query's pixels that each extra view gets
+THUMBNAIL_SHARE, THUMBNAIL_QUALITY = 0.4, 50  # of the working picture's pixels; this is a third of a case's size
+
+
+@dataclass(frozen=True, eq=False)
+class Query:
+    side: Side
+    likeness: LikenessQuery
+
+
+def describe(rgb: Pixels, size: Size, profile: Profile) -> PictureCodes:
+    """The codes of a picture of that full size, from pixels that may have been decoded smaller."""
+    features = catalog_features(rgb)
+    points = to_bytes(encode_points(features, size))
+    return PictureCodes(size, thumbnail(rgb), points, likeness.encode(rgb, features, profile))
+
+
+def describe_query(rgb: Pixels, size: Size, profile: Profile, region: Box | None = None) -> Query:
+    """A query from a picture, or from a region of it in full-size pixels."""
+    origin = (0, 0)
+    if region:
+        x, y, width, height = region
+        across, down = rgb.shape[1] / size[0], rgb.shape[0] / size[1]
+        rows = slice(int(y * down), int(np.ceil((y + height) * down)))
+        columns = slice(int(x * across), int(np.ceil((x + width) * across)))
+        rgb, size, origin = np.ascontiguousarray(rgb[rows, columns]), (width, height), (x, y)
+    grey = _grey(rgb)
+    pixels = np.clip(grey.size, LEAST_QUERY_PIXELS, QUERY_DECODE_PIXELS)
+    views = [
+        _features(grey, pixels, PIXELS_A_QUERY_POINT, rivals=True),
+        *(_features(grey, pixels * VIEW_SHARE, PIXELS_A_QUERY_POINT, stretch) for stretch in (STRETCH, 1 / STRETCH)),
+    ]
+    points = joined([encode_points(view, size, PROBES) for view in views])
+    side = Side(points, size, min(grey, views[0].grey, key=np.size), origin)
+    return Query(side, likeness.encode_query(rgb, views[0], profile))
+
+
+def catalog_features(rgb: Pixels) -> LocalFeatures:
+    return _features(_grey(rgb), _working_pixels(rgb), PIXELS_A_POINT)
+
+
+def thumbnail(rgb: Pixels) -> bytes:
+    height, width = rgb.shape[:2]
+    small = resized(rgb, size_for((width, height), min(width * height, THUMBNAIL_SHARE * _working_pixels(rgb))))
+    # A picture that is small already has little to spare.
+    quality = THUMBNAIL_QUALITY if small.size > 3 * THUMBNAIL_SHARE * LEAST_PIXELS / 2 else 85
+    options = [cv2.IMWRITE_JPEG_QUALITY, quality, cv2.IMWRITE_JPEG_OPTIMIZE, 1]
+    return cv2.imencode(".jpg", cv2.cvtColor(small, cv2.COLOR_RGB2BGR), options)[1].tobytes()
+
+
+def _working_pixels(rgb: Pixels) -> int:
+    return min(max(rgb.shape[0] * rgb.shape[1], LEAST_PIXELS), DECODE_PIXELS)
+
+
+def _grey(rgb: Pixels) -> Pixels:
+    return np.asarray(cv2.cvtColor(rgb, cv2.COLOR_RGB2GRAY))
+
+
+def _features(
+    grey: Pixels, pixels: float, pixels_a_point: int, stretch: float = 1.0, *, rivals: bool = False
+) -> LocalFeatures:
+    working = resized(grey, size_for((grey.shape[1], grey.shape[0]), pixels, stretch))
+    return local_features(working, int(pixels / pixels_a_point), rivals=rivals)
