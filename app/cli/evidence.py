@@ -8,7 +8,8 @@ import typer
 
 from tiepoint.app.cli.jobs import resumable
 from tiepoint.app.cli.options import CaseOption, JobsOption, JsonOption, open_case
-from tiepoint.app.cli.terminal import emit, placed, say, show, table
+from tiepoint.app.cli.terminal import emit, say, show, table
+from tiepoint.engine.text import placed
 from tiepoint.engine.tuning import Pooling, Profile
 
 if TYPE_CHECKING:

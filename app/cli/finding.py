@@ -8,8 +8,9 @@ import typer
 
 from tiepoint.app.cli.jobs import resumable
 from tiepoint.app.cli.options import CaseOption, JobsOption, JsonOption, open_case
-from tiepoint.app.cli.terminal import emit, placed, say, show
+from tiepoint.app.cli.terminal import emit, say, show
 from tiepoint.engine.errors import CaseBusyError, CaseError, UnreadableError
+from tiepoint.engine.text import placed
 from tiepoint.engine.tuning import FirstStage, Method, Tuning
 
 if TYPE_CHECKING:

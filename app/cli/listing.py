@@ -1,8 +1,9 @@
 """Results as a person reads them in a terminal."""
 
-from tiepoint.app.cli.terminal import placed, show
+from tiepoint.app.cli.terminal import show
 from tiepoint.engine.arrays import Floats
 from tiepoint.engine.results import Clones, Group, Picture, Search
+from tiepoint.engine.text import placed
 from tiepoint.engine.wording import RELATION_TITLES, counted, headline, sentence
 
 MARGIN = max(map(len, RELATION_TITLES.values())) + 4

@@ -23,11 +23,6 @@ def emit(record: object) -> None:
     print(json.dumps(record), flush=True)
 
 
-def placed(path: object, member: str) -> str:
-    """A file's path, followed by the place within it if it is a container."""
-    return f"{path} > {member}" if member else str(path)
-
-
 def table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     """Print aligned columns. Nothing is wrapped or cut, so put paths last: they stay whole for grep and for pasting."""
     lines = [[plain(cell) for cell in row] for row in (headings, *rows)]
