@@ -16,6 +16,7 @@ import shlex
 import shutil
 import subprocess
 import sys
+import sysconfig
 import venv
 from pathlib import Path
 
@@ -78,6 +79,10 @@ def install_packages(packages: list[str]) -> None:
     call(*sudo, "env", "DEBIAN_FRONTEND=noninteractive", "sh", "-c", script, stdout=sys.stderr)
 
 
+def can_compile() -> bool:
+    return bool(shutil.which("c++")) and Path(sysconfig.get_path("include"), "Python.h").exists()
+
+
 def install_project(*, developing: bool) -> None:
     """Bring .venv up to date with uv.lock, which takes a moment once it is."""
     if not shutil.which("uv", path=PROGRAMS):
@@ -85,6 +90,8 @@ def install_project(*, developing: bool) -> None:
         venv.create(ENVIRONMENT, with_pip=True, symlinks=os.name != "nt")
         call(PROGRAMS / "python", "-m", "pip", "install", "--quiet", "--disable-pip-version-check", UV)
     groups = ["--all-extras"] if developing else ["--no-dev"]
+    if developing and not can_compile():
+        groups += ["--no-extra", "pdq"]  # it has no wheel for Linux; its tests are then skipped
     environment = os.environ | {"VIRTUAL_ENV": str(ENVIRONMENT)}
     # --inexact keeps uv itself, and the tools of an earlier test run.
     call(PROGRAMS / "uv", "sync", "--active", "--frozen", "--inexact", "--quiet", *groups, cwd=ROOT, env=environment)
