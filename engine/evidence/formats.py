@@ -10,8 +10,9 @@ from tiepoint.engine.evidence.parts import Part, Stream
 
 HEAD_BYTES = 4096
 
+_REST_OF_LINE = rb"[^\r\n]*+(?>\r\n|\r|\n)"
 _MAIL_FIELD = rb"(?i:from|to|date|subject|message-id|mime-version|received|return-path|delivered-to):"
-_FIELD_LINE = rb"(?:[!-9;-~]+:|[ \t])[^\n]*\n"
+_FIELD_LINE = rb"(?:[!-9;-~]+:|[ \t])" + _REST_OF_LINE
 _BOM = rb"(?:\xef\xbb\xbf)?"
 
 # The first that fits wins. A TAR starts with a file's name, which could pass for any signature.
@@ -44,7 +45,7 @@ _SIGNATURES = {
     "MPEG-TS": rb"G[\0-\x5f].[\x10-\x3f].{184}(?:G.{187}){7}|....G[\0-\x5f].[\x10-\x3f].{184}(?:....G.{187}){7}",
     "Ogg": rb"OggS.{0,512}?\x80theora",
     "mailbox": _BOM + rb"From [^\n]*\n[!-9;-~]+:",
-    "e-mail": _BOM + rb"\s*+(?:(?:%b)*?%b[^\n]*\n){2}" % (_FIELD_LINE, _MAIL_FIELD),
+    "e-mail": _BOM + rb"\s*+(?:(?:%b)*?%b%b){2}" % (_FIELD_LINE, _MAIL_FIELD, _REST_OF_LINE),
     "7-Zip": rb"7z\xbc\xaf\x27\x1c",
     "RAR": rb"Rar!\x1a\x07",
     "Zstandard": rb"\x28\xb5\x2f\xfd",

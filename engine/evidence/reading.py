@@ -4,7 +4,6 @@ import io
 import os
 import stat
 from collections.abc import Callable, Iterator
-from contextlib import closing
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -58,7 +57,9 @@ def _read(source: Source, pixels: int | None, skip: Callable[[str], bool] | None
         with _open(source) as file:
             size = file.seek(0, io.SEEK_END)
             file.seek(0)
-            stream, format = _identify(file, size, HELD_FILE_BYTES)
+            format = _identify(file.read(formats.HEAD_BYTES), size)
+            file.seek(0)
+            stream = io.BytesIO(file.read(size)) if size <= HELD_FILE_BYTES else file
             hashes = _hash(stream)
             yield hashes
             yield from _Reader(pixels, skip, wanted, limits.Budget(size)).file("", stream, format, hashes, depth=0)
@@ -75,19 +76,15 @@ def _open(source: Source) -> Stream:
     return path.open("rb")
 
 
-def _identify(stream: Stream, size: int, held_bytes: int) -> tuple[Stream, str]:
-    """Tells the format, and gives the stream rewound: in memory, if it is small."""
-    head = stream.read(formats.HEAD_BYTES)
+def _identify(head: bytes, size: int) -> str:
+    """Tells the format, or refuses the file before the rest of it is read."""
     format = formats.sniff(head)
     if not format:
         raise UnreadableError(reasons.NOT_A_PICTURE if head else reasons.EMPTY)
     formats.check_readable(format)
     if size > limits.MOST_BYTES and format not in formats.STREAMED:
         raise UnreadableError(limits.TOO_MANY_BYTES)
-    if size <= held_bytes:
-        return io.BytesIO(head + stream.read()), format
-    stream.seek(0)
-    return stream, format
+    return format
 
 
 def _hash(stream: Stream) -> Hashes:
@@ -153,8 +150,11 @@ class _Reader:
     def _member(self, name: str, member: Member, container_format: str, depth: int) -> Iterator[Finding]:
         try:
             self.budget.spend_bytes(member.size)
-            with closing(member.open()) as packed:
-                stream, format = _identify(packed, member.size, HELD_MEMBER_BYTES)
+            with member.open() as packed:
+                head = packed.read(formats.HEAD_BYTES)
+                format = _identify(head, member.size)
+                stream = io.BytesIO(head + packed.read()) if member.size <= HELD_MEMBER_BYTES else packed
+                stream.seek(0)
                 yield from self.file(name, stream, format, None, depth)
         except Exception as error:
             reason = reasons.reason_for(error, container_format)

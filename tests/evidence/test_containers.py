@@ -144,13 +144,13 @@ def test_encrypted_documents_say_so():
 
 
 @pytest.mark.parametrize(
-    ("start", "newline"), [(b"", b"\n"), (b"", b"\r\n"), (b"\xef\xbb\xbf", b"\r\n"), (b"\n", b"\n")]
+    ("start", "newline"), [(b"", b"\n"), (b"", b"\r\n"), (b"\xef\xbb\xbf", b"\r\n"), (b"\n", b"\r"), (b"", b" \n")]
 )
 def test_mail_gives_attached_inline_and_forwarded_pictures(start, newline):
     message = mail(**{"été.jpg": A})
     message.add_attachment(B, "image", "jpeg", disposition="inline")
     message.add_attachment(mail(**{"été.jpg": C}))
-    data = start + bytes(message).replace(b"\n", newline)
+    data = start + b"".join(line + (newline if line else newline.lstrip(b" ")) for line in bytes(message).splitlines())
     assert (list(pictures(data)), unread(data)) == (["été.jpg", "part 3", "été.jpg (2)"], {})
 
 

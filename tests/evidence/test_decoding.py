@@ -101,6 +101,7 @@ def test_every_orientation_comes_out_upright(format, orientation):
 
 
 @pytest.mark.parametrize("block", [b"Exif\0\0II*\0\xff\xff\xff\x7f", b"Exif\0\0rubbish", exif_of(Orientation=9)])
+@pytest.mark.filterwarnings("ignore:Corrupt EXIF")
 def test_damaged_exif_costs_nothing(block):
     assert error(only_picture(saved(SCENE, exif=block)), SCENE) < 7
 
@@ -127,6 +128,9 @@ DEEP_AND_ODD = {
     "12 bits in 16": (tiff_of(deep(GREY, 4095, "u2")), GREY),
     "big-endian": (tiff_of(deep(GREY, 65535, "u2"), byteorder=">"), GREY),
     "16-bit colour": (tiff_of(deep(SCENE, 65535, "u2")), SCENE),
+    "12-bit colour in 16": (tiff_of(deep(SCENE, 4095, "u2"), compression="lzw"), SCENE),
+    "white is zero": (tiff_of(~deep(GREY, 65535, "u2"), photometric="miniswhite"), GREY),
+    "turned": (tiff_of(np.rot90(deep(GREY, 65535, "u2")), extratags=[(274, "H", 1, 6)]), GREY),
     "float grey": (tiff_of(deep(GREY, 1, "f4")), GREY),
     "float grey to 255": (tiff_of(deep(GREY, 255, "f4")), GREY),
     "double grey": (tiff_of(deep(GREY, 1, "f8")), GREY),
@@ -147,6 +151,10 @@ DEEP_AND_ODD = {
 def test_depths_and_colour_spaces_give_their_8_bit_rendering(kind):
     data, expected = DEEP_AND_ODD[kind]
     assert error(only_picture(data), expected) < 3
+
+
+def test_deep_lab_is_refused_rather_than_shown_as_rgb():
+    assert "colour space" in unread(tiff_of(deep(SCENE, 65535, "u2"), photometric="cielab"))[""]
 
 
 def test_a_narrow_range_survives_a_hot_pixel_and_holes():

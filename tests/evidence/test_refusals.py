@@ -107,6 +107,7 @@ def test_an_ordinary_picture_imports_no_heavy_library(tmp_path):
     ],
     ids=["JPEG", "GIF", "PNG", "TIFF", "WebP", "MPO", "PDF", "ZIP", "TAR"],
 )
+@pytest.mark.filterwarnings("ignore::UserWarning")
 def test_any_damage_is_accounted_for_and_the_same_each_time(intact):
     def account(data):
         findings = (item for item in read(data, pixels=1000) if not isinstance(item, Hashes))

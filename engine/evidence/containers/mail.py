@@ -45,5 +45,7 @@ def _open(part: Message) -> Stream:
     is_enveloped = part.get_param("smime-type") == "enveloped-data"
     if is_enveloped or part.get_content_type() == "application/pgp-encrypted":
         raise UnreadableError(reasons.ENCRYPTED)
+    if encoding := part["Content-Transfer-Encoding"]:  # with a space after it, the library would not decode
+        part.replace_header("Content-Transfer-Encoding", encoding.strip())
     content = part.get_payload(decode=True)
     return io.BytesIO(content if isinstance(content, bytes) else b"")

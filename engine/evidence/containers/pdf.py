@@ -96,7 +96,9 @@ def _open_image(image: pdfium.PdfImage) -> Stream:
                 return io.BytesIO(data)
         drawn = _draw(image)
     file = io.BytesIO()
-    flatten(drawn).save(file, "PPM")
+    flat = flatten(drawn)
+    red, green, blue = flat.split()
+    (red if red == green == blue else flat).save(file, "PPM")  # a third of the bytes, for a scanned page
     file.seek(0)
     return file
 
