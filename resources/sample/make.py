@@ -3,7 +3,7 @@
 import shutil
 from pathlib import Path
 
-import skimage
+import skimage.data
 from PIL import Image, ImageDraw, ImageEnhance, ImageFilter, ImageFont, ImageOps
 
 HERE = Path(__file__).parent
@@ -11,7 +11,7 @@ SMOOTH = Image.Resampling.BICUBIC
 
 
 def original(name: str) -> Image.Image:
-    return Image.open(Path(skimage.data_dir, name)).convert("RGB")
+    return Image.open(Path(skimage.data.__file__).with_name(name)).convert("RGB")
 
 
 def scaled(picture: Image.Image, factor: float) -> Image.Image:
