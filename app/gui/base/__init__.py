@@ -1,0 +1,1 @@
+"""Parts that know nothing of cases: the theme, background jobs, plain widgets and the tile grid."""

@@ -1,0 +1,1 @@
+"""Dialogs: case details, exports, hash lists and the checks of the record."""

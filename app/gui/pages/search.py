@@ -1,0 +1,149 @@
+"""The queries, their matches, and the tuning."""
+
+from pathlib import PurePath
+
+from tiepoint.app.gui.base.widgets import (
+    STRETCH,
+    ElidedLabel,
+    Glyph,
+    Placeholder,
+    button,
+    column,
+    header,
+    label,
+    stack,
+    tool,
+)
+from tiepoint.app.gui.context import Context
+from tiepoint.app.gui.pages.page import Page
+from tiepoint.app.gui.panels.badges import OUTCOMES, WARNING
+from tiepoint.app.gui.panels.notice import Notice
+from tiepoint.app.gui.panels.results import Results
+from tiepoint.app.gui.panels.sidebar import Sidebar
+from tiepoint.app.gui.panels.tiles import Tile
+from tiepoint.app.gui.panels.tuning import TuningPanel
+from tiepoint.app.gui.state.comparison import Focus
+from tiepoint.app.gui.state.searches import Entry, Searches
+from tiepoint.app.gui.state.subjects import place, title
+from tiepoint.engine.results import Outcome, Search, UnreadQuery
+from tiepoint.engine.text import plain
+from tiepoint.engine.wording import counted, headline
+
+_EXPLANATIONS = {
+    Outcome.NO_COPY: "No picture passed the test of points and pixels. Any below are only the nearest.",
+    Outcome.TOO_LITTLE_DETAIL: "Only identical files can be proved for this query. That does not mean that there is no copy.",
+    Outcome.LIKENESS_ONLY: "This is a likeness ranking, so a copy may be missing from it. Select a picture to test it.",
+}
+
+
+class SearchPage(Page):
+    def __init__(self, context: Context, searches: Searches) -> None:
+        super().__init__(context)
+        self.searches = searches
+        commands = context.commands
+        self.entries = Sidebar("Queries", _tile, context.thumbnails, (commands.search_again, commands.remove_query))
+        self.tuning = TuningPanel(searches, commands)
+        buttons = map(tool, (commands.remove_query, commands.paste, commands.add_queries))
+        top = header(label("Queries", "strong"), STRETCH, *buttons)
+        self.sidebar = column(top, self.entries, self.tuning, spacing=0, grow=self.entries, role="panel")
+
+        self.results = Results(context)
+        self.gallery = self.results.grid
+        self._glyph, self.headline = Glyph(20), ElidedLabel("title")
+        self.headline.setIndent(6)
+        self.explanation = label(role="muted", wrap=True)
+        self.explanation.setContentsMargins(12, 0, 8, 8)
+        self.coverage = Notice(button("Search Again", commands.search_again.trigger))
+        top = header(self._glyph, self.headline, tool(commands.more), tool(commands.search_again), grow=self.headline)
+        self._found = column(top, self.explanation, self.coverage, self.results, spacing=0, grow=self.results)
+        self._choose = button("Choose Pictures…", commands.add_queries.trigger, primary=True)
+        self.placeholder = Placeholder(self._choose)
+        self._stack = stack(self.placeholder, self._found)
+        self.listing = column(self._stack, role="panel")
+
+        commands.search_again.triggered.connect(lambda: searches.repeat([searches.current]))
+        commands.search_all_again.triggered.connect(lambda: searches.repeat(searches.entries))
+        commands.remove_query.triggered.connect(searches.remove_current)
+        commands.more.triggered.connect(searches.show_more)
+        self.entries.chosen.connect(searches.select)
+        self.results.focused.connect(self.focused)
+        self.results.exhausted.connect(lambda: self.entries.step(1))
+        searches.listed.connect(lambda: self.entries.show_items(list(searches.entries), searches.row))
+        searches.shown.connect(self._show_search)
+        for source in (searches.activity, context.evidence, context.evidence.activity):
+            source.changed.connect(self._show_state)
+        self._show_state()
+
+    @property
+    def focus(self) -> Focus | None:
+        return self.results.focus
+
+    @property
+    def selection(self) -> frozenset[tuple[int, int]]:
+        """Search and picture ids, as a report takes them."""
+        search = self.searches.search
+        return frozenset((search.id, match.picture.id) for match in self.results.selected) if search else frozenset()
+
+    def take_keyboard(self) -> None:
+        self.results.setFocus()
+
+    def _show_search(self) -> None:
+        search = self.searches.search
+        self._show_state()
+        self.results.show_matches(search, search.matches if search else ())
+
+    def _show_state(self) -> None:
+        search, commands = self.searches.search, self.context.commands
+        for action in (commands.search_again, commands.search_all_again, commands.more):
+            action.setEnabled(search is not None)
+        commands.remove_query.setEnabled(self.searches.current is not None)
+        self._stack.setCurrentWidget(self._found if search else self.placeholder)
+        if search:
+            self._glyph.show_icon(OUTCOMES[search.outcome].icon)
+            self.headline.setText(headline(search) + (" for the region" if search.region else ""))
+            self.explanation.setText(_EXPLANATIONS.get(search.outcome, ""))
+            self.explanation.setVisible(search.outcome in _EXPLANATIONS)
+            self.coverage.say(self._gap(search))
+        else:
+            self._show_placeholder()
+
+    def _gap(self, search: Search) -> str:
+        """What the search did not see, if anything."""
+        seen, status = search.coverage, self.context.evidence.status
+        if seen.waiting:
+            return f"This search covered {int(100 * seen.share)}% of the files; {seen.waiting:,} were not indexed yet."
+        if status and status.pictures != seen.pictures:
+            return f"This search covered {counted(seen.pictures, 'picture')}; the case now has {status.pictures:,}."
+        return ""
+
+    def _show_placeholder(self) -> None:
+        entry, searches, evidence = self.searches.current, self.searches, self.context.evidence
+        self._choose.setVisible(not (searches.holding or searches.activity.progress))
+        if isinstance(entry, UnreadQuery):
+            self.placeholder.say(
+                WARNING.symbol,
+                "This query could not be read",
+                f"{place(entry.name, entry.member)}\n{plain(entry.reason)}",
+            )
+        elif searches.activity.progress:
+            self.placeholder.say("timer-sand", "Searching…")
+        elif searches.holding and evidence.activity.progress:
+            self.placeholder.say("timer-sand", "Indexing the evidence…", "The search starts as soon as that is done.")
+        elif searches.holding:
+            self.placeholder.say(
+                "folder-plus-outline",
+                "Nothing to search in yet",
+                "Drop a folder of evidence. The search starts once it is indexed.",
+            )
+        else:
+            advice = "Files, a whole folder or a picture from a browser will do. You can also paste one."
+            self.placeholder.say("image-search-outline", "Drop a picture to find its copies", advice)
+
+
+def _tile(entry: Entry) -> Tile:
+    if isinstance(entry, UnreadQuery):
+        name = place(PurePath(entry.name).name, entry.member)
+        return Tile(name, "Could not be read", symbol="file-hidden", badges=[WARNING])
+    partial = [WARNING] if entry.coverage.waiting else []
+    name = f"Region of {title(entry)}" if entry.region else title(entry)
+    return Tile(name, headline(entry), entry, badges=[OUTCOMES[entry.outcome], *partial])

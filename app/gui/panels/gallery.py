@@ -1,0 +1,49 @@
+"""Pictures to choose from, as a grid of tiles."""
+
+from collections.abc import Callable, Sequence
+
+from PySide6.QtCore import QAbstractTableModel, QItemSelectionModel, Qt, Signal
+from PySide6.QtGui import QAction
+
+from tiepoint.app.gui.base.grid import Grid
+from tiepoint.app.gui.panels.tiles import Tile, TileDelegate
+from tiepoint.app.gui.state.thumbnails import Thumbnails
+
+
+class Gallery(Grid):
+    moved = Signal()  # to another current row
+
+    def __init__(
+        self,
+        name: str,
+        model: QAbstractTableModel,
+        tile_at: Callable[[int], Tile],
+        thumbnails: Thumbnails,
+        menu: Sequence[QAction],
+    ) -> None:
+        super().__init__(name)
+        self.setModel(model)
+        self.setItemDelegate(TileDelegate(tile_at, thumbnails, self))
+        self.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
+        self.addActions(menu)
+        self.selectionModel().currentRowChanged.connect(self.moved)
+        thumbnails.changed.connect(self.viewport().update)
+
+    @property
+    def row(self) -> int | None:
+        return self.currentIndex().row() if self.currentIndex().isValid() else None
+
+    @property
+    def selected_rows(self) -> list[int]:
+        spans = self.selectionModel().selection().toList()
+        return sorted({row for span in spans for row in range(span.top(), span.bottom() + 1)})
+
+    def go_to(self, row: int) -> bool:
+        """False when there is no such row."""
+        index, flag = self.model().index(row, 0), QItemSelectionModel.SelectionFlag
+        if index.isValid():
+            self.selectionModel().setCurrentIndex(index, flag.ClearAndSelect | flag.Rows)
+        return index.isValid()
+
+    def step(self, by: int) -> bool:
+        return self.go_to(0 if self.row is None else self.row + by)

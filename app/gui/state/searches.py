@@ -1,0 +1,180 @@
+"""The queries of a case, the search on show, and its tuning."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import fields
+from functools import partial
+from threading import Event
+from typing import cast
+
+from PySide6.QtCore import QObject, QTimer, Signal
+
+from tiepoint.app.gui.state.activity import Activity
+from tiepoint.app.gui.state.evidence import Evidence
+from tiepoint.app.gui.state.session import Session
+from tiepoint.engine.arrays import Box
+from tiepoint.engine.case import DEFAULT_TOP, Query
+from tiepoint.engine.results import Progress, Search, SearchSummary, UnreadQuery
+from tiepoint.engine.tuning import Method, Tuning
+
+Entry = SearchSummary | UnreadQuery
+
+_SETTLING_MILLISECONDS = 700  # a tuning is stored and logged once it rests, not at every step of a slider
+_MORE = 5  # times as many unverified matches, each time that more are asked for
+
+
+class Searches(QObject):
+    listed = Signal()  # the entries, or which is current
+    shown = Signal()  # the search on show
+    tuned = Signal()
+
+    def __init__(self, session: Session, evidence: Evidence, tuning: Tuning) -> None:
+        super().__init__(session)
+        self.entries: list[Entry] = []
+        self.row: int | None = None
+        self.search: Search | None = None
+        self.tuning = tuning
+        self.activity = Activity(session, session.searching)
+        self._session, self._case, self._evidence = session, session.case, evidence
+        self._held: list[Callable[[], None]] = []
+        self._settling = QTimer(self, interval=_SETTLING_MILLISECONDS, singleShot=True)
+        self._settling.timeout.connect(partial(self._rerank, keep=True))
+        evidence.indexed.connect(self._catch_up)
+
+    @property
+    def current(self) -> Entry | None:
+        return None if self.row is None else self.entries[self.row]
+
+    @property
+    def holding(self) -> bool:
+        return bool(self._held)
+
+    def restore(self) -> None:
+        self._session.records.run(self._case.searches, self._restored)
+
+    def add(self, queries: Sequence[Query], name: str = "", region: Box | None = None) -> None:
+        """Search for these, and show the first. With nothing to search in yet, they wait for the index."""
+        if self._evidence.status and self._evidence.status.pictures:
+            self._start(queries, name, region)
+        else:
+            self.add_once_indexed(queries, name)
+
+    def add_once_indexed(self, queries: Sequence[Query], name: str = "") -> None:
+        self._held.append(partial(self._start, queries, name, None))
+        self.shown.emit()
+
+    def repeat(self, entries: Sequence[Entry | None]) -> None:
+        """Search again in the evidence as it is now, each with its own region and tuning."""
+        searches = [entry for entry in entries if isinstance(entry, SearchSummary)]
+
+        def work(stop: Event) -> None:
+            for done, old in enumerate(searches):
+                if stop.is_set():
+                    return
+                self.activity.report(Progress("Searching", done, len(searches)))
+                found = self._case.search(old, region=old.region, tuning=old.tuning, top=old.top)
+                self._session.searching.post(partial(self._arrived, found, show=False))
+
+        if searches:
+            self.settle()
+            self.activity.run("Searching", work)
+
+    def select(self, row: int | None) -> None:
+        self.settle()
+        self.row = row
+        if isinstance(entry := self.current, SearchSummary) and entry.tuning != self.tuning:
+            self.tuning = entry.tuning
+            self.tuned.emit()
+        self.listed.emit()
+        self._load()
+
+    def remove_current(self) -> None:
+        if self.row is None:
+            return
+        self._settling.stop()
+        entry = self.entries.pop(self.row)
+        if isinstance(entry, SearchSummary) and entry.id:
+            self._session.records.run(partial(self._case.remove_search, entry.id))
+        self.select(min(self.row, len(self.entries) - 1) if self.entries else None)
+
+    def tune(self, tuning: Tuning) -> None:
+        self.tuning = tuning
+        self.tuned.emit()
+        self._rerank(keep=False)
+        self._settling.start()
+
+    def show_more(self) -> None:
+        if self.search:
+            self._rerank(keep=True, top=max(self.search.top, DEFAULT_TOP) * _MORE)
+
+    def settle(self) -> None:
+        """Store a tuning that was still waiting to come to rest."""
+        if self._settling.isActive():
+            self._settling.stop()
+            self._rerank(keep=True)
+
+    def _start(self, queries: Sequence[Query], name: str, region: Box | None) -> None:
+        tuning = self.tuning
+
+        def work(stop: Event) -> None:
+            found = self._case.search_all(queries, name=name, region=region, tuning=tuning, stop=stop)
+            for done, entry in enumerate(found):
+                self.activity.report(Progress("Searching", done + 1, None))
+                self._session.searching.post(partial(self._arrived, entry, show=not done))
+
+        self.activity.run("Searching", work)
+
+    def _catch_up(self) -> None:
+        """Now that the index is whole, run what waited for it, and again what saw only a part of it."""
+        self.repeat([entry for entry in self.entries if isinstance(entry, SearchSummary) and entry.coverage.waiting])
+        while self._held:
+            self._held.pop(0)()
+
+    def _restored(self, searches: list[SearchSummary]) -> None:
+        self.entries[:0] = searches
+        # A launch never starts in a likeness ranking, where a copy could go unnoticed.
+        combined = [row for row, search in enumerate(searches) if search.tuning.method is Method.COMBINED]
+        self.select(combined[-1] if combined else None)
+
+    def _arrived(self, entry: Search | UnreadQuery, *, show: bool) -> None:
+        row = self._record(entry)
+        if show or row == self.row:
+            self.select(row)
+
+    def _record(self, entry: Search | UnreadQuery) -> int:
+        """Enter a result in the list, in place of its older self. The matches of a stored one can be read again."""
+        row, kept = len(self.entries), cast(Entry, entry)
+        if isinstance(entry, Search) and entry.id:
+            kept = SearchSummary(**{field.name: getattr(entry, field.name) for field in fields(SearchSummary)})
+            ids = [getattr(other, "id", None) for other in self.entries]
+            row = ids.index(entry.id) if entry.id in ids else row
+        self.entries[row : row + 1] = [kept]
+        self.listed.emit()
+        return row
+
+    def _load(self) -> None:
+        entry = self.current
+        if isinstance(entry, SearchSummary) and entry.id:
+            self._session.records.run(partial(self._case.stored_search, entry.id), self._show, topic=self)
+        else:
+            self._session.records.drop(self)
+            self._show(entry if isinstance(entry, Search) else None)
+
+    def _rerank(self, *, keep: bool, top: int | None = None) -> None:
+        entry = self.current
+        if not isinstance(entry, SearchSummary):
+            return
+        keep = keep and not self._case.read_only
+        rerank = partial(self._case.rerank, entry, self.tuning, top=top, keep=keep)
+        if keep:
+            self._session.records.run(rerank, self._kept)
+        else:
+            self._session.records.run(rerank, self._show, topic=self)
+
+    def _kept(self, search: Search) -> None:
+        if any(getattr(entry, "id", None) == search.id for entry in self.entries):
+            if self._record(search) == self.row and search.tuning == self.tuning:
+                self._show(search)
+
+    def _show(self, search: Search | None) -> None:
+        self.search = search
+        self.shown.emit()

@@ -1,0 +1,32 @@
+"""One way to speak of a picture, whether it is a query or lies in the case."""
+
+from pathlib import PurePath
+
+from tiepoint.engine.results import Picture, QueryPicture, Subject
+from tiepoint.engine.text import placed, plain
+
+
+def described(subject: Subject) -> Picture | QueryPicture:
+    return subject if isinstance(subject, Picture) else subject.query
+
+
+def places(subject: Subject) -> list[str]:
+    if isinstance(subject, Picture):
+        return [place(str(location.path), location.member) for location in subject.locations]
+    return [place(subject.query.name, subject.query.member)]
+
+
+def title(subject: Subject) -> str:
+    if not isinstance(subject, Picture):
+        return place(PurePath(subject.query.name).name, subject.query.member)
+    if not subject.locations:
+        return "No longer in the case"
+    return place(subject.locations[0].path.name, subject.locations[0].member)
+
+
+def place(path: str, member: str = "") -> str:
+    return plain(placed(path, member))
+
+
+def dimensions(subject: Subject) -> str:
+    return "{} × {}".format(*described(subject).size)

@@ -1,0 +1,93 @@
+"""The pages of an open case around the one inspector that they share."""
+
+from functools import partial
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QWidget
+
+from tiepoint.app.gui.base.widgets import fill, splitter, stack
+from tiepoint.app.gui.context import Context
+from tiepoint.app.gui.pages.clones import ClonesPage
+from tiepoint.app.gui.pages.evidence import EvidencePage
+from tiepoint.app.gui.pages.groups import GroupsPage
+from tiepoint.app.gui.pages.page import Page
+from tiepoint.app.gui.pages.search import SearchPage
+from tiepoint.app.gui.panels.inspector import Inspector
+from tiepoint.app.gui.preferences import Preferences
+from tiepoint.app.gui.state.searches import Searches
+from tiepoint.engine.arrays import Box
+
+
+class Workspace(QWidget):
+    def __init__(self, context: Context, searches: Searches, preferences: Preferences) -> None:
+        super().__init__()
+        self._commands, self._searches, self._preferences = context.commands, searches, preferences
+        self.evidence, self.search = EvidencePage(context), SearchPage(context, searches)
+        self.groups, self.clones = GroupsPage(context), ClonesPage(context)
+        self.inspector = Inspector(context)
+        self._names: dict[Page, str] = dict(
+            zip((self.evidence, self.search, self.groups, self.clones), self._commands.pages, strict=True)
+        )
+        self.page: Page = self.search
+        self._sidebars = stack(*(page.sidebar for page in self._names))
+        self._listings = stack(*(page.listing for page in self._names))
+        columns = (self._sidebars, self._listings, self.inspector)
+        self._columns = splitter(
+            Qt.Orientation.Horizontal, dict(zip(columns, Page.WIDTHS, strict=True)), grow=self.inspector
+        )
+        fill(self, self._columns)
+
+        commands = self._commands
+        for page, name in self._names.items():
+            commands.pages[name].triggered.connect(partial(self.turn_to, page))
+            page.focused.connect(partial(self._follow, page))
+        commands.next_picture.triggered.connect(lambda: self.page.gallery.step(1))
+        commands.previous_picture.triggered.connect(lambda: self.page.gallery.step(-1))
+        commands.next_entry.triggered.connect(lambda: self.page.entries.step(1))
+        commands.previous_entry.triggered.connect(lambda: self.page.entries.step(-1))
+        commands.find_copies.triggered.connect(self._find_copies)
+        commands.find_clones.triggered.connect(self._find_clones)
+        commands.find_groups.triggered.connect(partial(self.turn_to, self.groups))
+        commands.find_all_clones.triggered.connect(partial(self.turn_to, self.clones))
+        self.inspector.stage.pair.boxed.connect(self._search_region)
+        self.inspector.review.noted.connect(lambda: self.page.take_keyboard())
+        self._columns.splitterMoved.connect(
+            lambda: preferences.keep_layout(self._names[self.page], self._columns.saveState())
+        )
+        self.inspector.halves.splitterMoved.connect(
+            lambda: preferences.keep_layout("inspector", self.inspector.halves.saveState())
+        )
+        self.inspector.halves.restoreState(preferences.layout("inspector"))
+        self.turn_to(self.search)
+
+    def turn_to(self, page: Page) -> None:
+        self.page = page
+        self._commands.pages[self._names[page]].setChecked(True)
+        self._commands.make_reference.setEnabled(page is self.groups)
+        self._sidebars.setCurrentWidget(page.sidebar)
+        self._listings.setCurrentWidget(page.listing)
+        if not self._columns.restoreState(self._preferences.layout(self._names[page])):
+            sidebar, listing, _ = page.WIDTHS
+            self._columns.setSizes([sidebar, listing, self.window().width() - sidebar - listing])
+        page.enter()
+        page.take_keyboard()
+        self._follow(page)
+
+    def _follow(self, page: Page) -> None:
+        if page is self.page:
+            self.inspector.comparison.show(page.focus)
+
+    def _find_copies(self) -> None:
+        if focus := self.page.focus:
+            self._searches.add(focus.subjects[-1:])
+            self.turn_to(self.search)
+
+    def _search_region(self, region: Box) -> None:
+        if focus := self.inspector.comparison.focus:
+            self._searches.add([focus.subject], region=region)
+            self.turn_to(self.search)
+
+    def _find_clones(self) -> None:
+        if focus := self.page.focus:
+            self.clones.tests.test(focus.subjects[-1])
+            self.turn_to(self.clones)
