@@ -17,9 +17,8 @@ def searched(copies: sets.CopySet, case: Path) -> dict:
     answers = tiepoint("search", copies.queries, "--case", case, "--top", RANKED, "--json")
     (copies.folder / "answers.jsonl").write_text(answers.output)
     truth = copies.truth()
-    return {"queries": len(truth), "catalog": len(sets.photos_in(copies.catalog))} | score_searches(
-        truth, answers.lines()
-    )
+    counts = {"queries": len(truth), "catalog": len(sets.photos_in(copies.catalog))}
+    return counts | answers.cost() | score_searches(truth, answers.lines())
 
 
 if __name__ == "__main__":
