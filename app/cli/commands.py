@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from tiepoint.app.cli import evidence, finding, launch, training
+from tiepoint.app.cli import evidence, finding, launch, record, training
 from tiepoint.app.cli.terminal import say, show
 from tiepoint.engine.errors import SettingError, TiepointError
 
@@ -27,11 +27,18 @@ for command in (
     finding.compare,
     finding.groups,
     finding.clones,
+    record.report,
+    record.details,
+    record.verify,
+    record.repeat,
+    record.log,
+    record.selftest,
     training.train,
     launch.desktop_entry,
 ):
     app.command()(command)
 app.add_typer(evidence.sources, name="sources")
+app.add_typer(record.hashes, name="hashes")
 
 
 def _show_version(wanted: bool) -> None:

@@ -6,17 +6,14 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO
 
-from sqlite_utils import Database
-
 from tiepoint.engine.errors import SettingError, UnreadableError
 from tiepoint.engine.evidence.reasons import system_reason
 from tiepoint.engine.hashlists.entries import Entry, Kind
 from tiepoint.engine.hashlists.reading import read_list
-from tiepoint.engine.reports.output import Meter, OnCount, file_sha256
-from tiepoint.engine.results import Picture
+from tiepoint.engine.reports.output import OnCount, Steps, file_sha256
 from tiepoint.engine.store import hash_lists as store
 from tiepoint.engine.store.audit import Action
-from tiepoint.engine.store.hash_lists import Flag, FlaggedFile, HashList, Hit
+from tiepoint.engine.store.hash_lists import Flag, FlaggedFile, HashList
 from tiepoint.engine.text import plain
 
 if TYPE_CHECKING:
@@ -34,10 +31,10 @@ def import_list(
     path, flag = Path(path).resolve(), Flag(flag)
     name = plain(name or path.name)
     with case.catalog.write() as db:
-        if _find(db, name):
+        if store.find_list(db, name):
             raise SettingError(f"The case already has a list called {name!r}. Remove it, or give this one a name.")
         try:
-            list_id = _add(db, path, flag, name, progress)
+            list_id = _add(case, path, flag, name, progress)
             _compare(case, list_id, store.lists(db)[list_id], progress)
         except (OSError, UnreadableError) as error:
             reason = f"{system_reason(error).capitalize()}." if isinstance(error, OSError) else error
@@ -49,7 +46,7 @@ def import_list(
 
 def remove_list(case: "Case", name: str) -> None:
     with case.catalog.write() as db:
-        if not (list_id := _find(db, name)):
+        if not (list_id := store.find_list(db, name)):
             raise SettingError(f"The case has no list called {name!r}.")
         store.remove_list(db, list_id)
         case.catalog.log(Action.LIST_REMOVED, name=name)
@@ -82,23 +79,8 @@ def picture_flags(case: "Case") -> dict[int, Flag]:
     return store.picture_flags(case.catalog.read())
 
 
-def hits_of(case: "Case", pictures: Iterable[Picture]) -> dict[int, list[Hit]]:
-    """By picture id: the hits on each picture, and on the containers that hold it."""
-    db = case.catalog.read()
-    found = {}
-    for picture in pictures:
-        sha256s = dict.fromkeys([picture.sha256, *(location.file_sha256 for location in picture.locations)])
-        if hits := [hit for sha256 in sha256s for hit in store.hits(db, sha256)]:
-            found[picture.id] = hits
-    return found
-
-
-def _find(db: Database, name: str) -> int | None:
-    return next((list_id for list_id, each in store.lists(db).items() if each.name == name), None)
-
-
-def _add(db: Database, path: Path, flag: Flag, name: str, progress: OnCount | None) -> int:
-    with path.open("rb") as file:
+def _add(case: "Case", path: Path, flag: Flag, name: str, progress: OnCount | None) -> int:
+    with case.catalog.write() as db, path.open("rb") as file:
         if file.peek().startswith(_SQLITE_MARK):
             store.nsrl_labels(path, [])  # refuses any other database, even while the case is empty
             return store.add_list(db, name, flag, NSRL, path, None)
@@ -135,8 +117,8 @@ def _compare(case: "Case", list_id: int, hash_list: HashList, progress: OnCount 
     sha256s = store.unchecked(case.catalog.read(), list_id)
     if not sha256s:
         return
-    meter = Meter(len(sha256s), progress)
-    look_up = _looker(case.catalog.read(), list_id, hash_list, meter)
+    steps = Steps(len(sha256s), progress)
+    look_up = _looker(case, list_id, hash_list, steps)
     for start in range(0, len(sha256s), _BATCH):
         batch = sha256s[start : start + _BATCH]
         labels = look_up(batch)
@@ -145,12 +127,12 @@ def _compare(case: "Case", list_id: int, hash_list: HashList, progress: OnCount 
 
 
 def _looker(
-    db: Database, list_id: int, hash_list: HashList, meter: Meter
+    case: "Case", list_id: int, hash_list: HashList, steps: Steps
 ) -> Callable[[Sequence[bytes]], dict[bytes, str]]:
     """A function from hashes of the case to the labels of those that the list names."""
     if hash_list.format == NSRL:
-        return lambda batch: store.nsrl_labels(hash_list.path, list(meter.each(batch)))
-    perceptual = None
+        return lambda batch: store.nsrl_labels(hash_list.path, list(steps.each(batch)))
+    db, perceptual = case.catalog.read(), None
     if pdq_entries := store.pdq_entries(db, list_id):
         from tiepoint.engine.hashlists.pdq import PdqList
 
@@ -160,4 +142,4 @@ def _looker(
         label = store.exact_label(db, list_id, sha256)
         return perceptual.label_of(store.thumbnails(db, sha256)) if label is None and perceptual else label
 
-    return lambda batch: {sha256: label for sha256 in meter.each(batch) if (label := label_of(sha256)) is not None}
+    return lambda batch: {sha256: label for sha256 in steps.each(batch) if (label := label_of(sha256)) is not None}

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from tiepoint.engine.reports.options import HashFormat
-from tiepoint.engine.reports.output import Meter, OnCount, logged_export
+from tiepoint.engine.reports.output import OnCount, Steps, logged_export
 from tiepoint.engine.results import EvidenceFile
 from tiepoint.engine.text import placed, plain
 
@@ -32,7 +32,7 @@ def export_hashes(case: "Case", out: str | Path, format: HashFormat, progress: O
 
 
 def _exact_lines(case: "Case", format: HashFormat, progress: OnCount | None) -> Iterator[str]:
-    files = Meter(case.status().files, progress).each(case.files())
+    files = Steps(case.status().files, progress).each(case.files())
     return (_exact_line(file, format) for file in files if file.sha256)
 
 
@@ -51,7 +51,7 @@ def _pdq_lines(case: "Case", progress: OnCount | None) -> Iterator[str]:
 
     ids = case.picture_ids()
     pages = (case.pictures(ids[start : start + _PAGE]) for start in range(0, len(ids), _PAGE))
-    for picture in Meter(len(ids), progress).each(picture for page in pages for picture in page):
+    for picture in Steps(len(ids), progress).each(picture for page in pages for picture in page):
         rgb = case.pixels(picture, _PDQ_PIXELS)
         digest, quality = pdq_hash(decoded(case.thumbnail(picture)) if rgb is None else rgb)
         yield from (f"{digest},{quality},{plain(placed(at.path, at.member))}" for at in picture.locations)

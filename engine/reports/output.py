@@ -2,7 +2,6 @@
 
 import hashlib
 import os
-import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -11,6 +10,8 @@ from typing import TYPE_CHECKING, TypeVar
 
 from tiepoint.engine.errors import TiepointError
 from tiepoint.engine.evidence.reasons import system_reason
+from tiepoint.engine.folders import check_export
+from tiepoint.engine.jobs import Meter
 from tiepoint.engine.store import audit
 
 if TYPE_CHECKING:
@@ -19,26 +20,17 @@ if TYPE_CHECKING:
 Item = TypeVar("Item")
 OnCount = Callable[[int, int], None]  # done, total; raising from it cancels the job
 
-_SECONDS_BETWEEN_CALLS = 0.05  # smooth to the eye, and no flood of signals for a window
 
-
-class Meter:
-    """Counts the steps of a job for whoever is watching."""
+class Steps(Meter):
+    """The progress of a job that is one run of like steps."""
 
     def __init__(self, total: int, on_count: OnCount | None) -> None:
-        self._total, self._on_count = total, on_count
-        self._done, self._next_call = 0, 0.0
-
-    def advance(self, steps: int = 1) -> None:
-        self._done += steps
-        if self._on_count and (time.monotonic() >= self._next_call or self._done == self._total):
-            self._on_count(min(self._done, self._total), self._total)
-            self._next_call = time.monotonic() + _SECONDS_BETWEEN_CALLS
+        super().__init__(on_count and (lambda progress: on_count(min(progress.done, total), total)), "", total)
 
     def each(self, items: Iterable[Item]) -> Iterator[Item]:
         for item in items:
             yield item
-            self.advance()
+            self.advance(1)
 
 
 @contextmanager
@@ -60,9 +52,9 @@ def logged_export(case: "Case", out: Path, **facts: object) -> Iterator[Path]:
     """A `whole_file` outside the evidence, made from one state of the case, whose hash enters the audit log."""
     if case.read_only:
         raise TiepointError("This case is open read-only, so the export could not be recorded in its log.")
-    case.check_export(out)
+    check_export(case.catalog, out)
     with whole_file(out) as draft:
-        with case.catalog.snapshot() as db:
+        with (db := case.catalog.read()).atomic():
             as_of = audit.latest(db)
             yield draft
         facts |= {"path": str(out.resolve()), "sha256": file_sha256(draft), "as_of": as_of and as_of.number}

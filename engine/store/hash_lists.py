@@ -115,6 +115,10 @@ def lists(db: Database) -> dict[int, HashList]:
     }
 
 
+def find_list(db: Database, name: str) -> int | None:
+    return next((list_id for (list_id,) in db.execute("SELECT id FROM hash_lists WHERE name = ?", [name])), None)
+
+
 def unchecked(db: Database, list_id: int) -> list[bytes]:
     """The SHA-256 of whatever has entered the case since it was last compared with this list."""
     return [
@@ -167,9 +171,14 @@ def record_checks(db: Database, list_id: int, sha256s: Iterable[bytes], labels: 
     db.conn.executemany("INSERT OR IGNORE INTO hash_hits VALUES (?, ?, ?)", rows)
 
 
-def hits(db: Database, sha256: str) -> list[Hit]:
+def hits(db: Database, sha256s: Iterable[str]) -> dict[str, list[Hit]]:
+    """The hits of those contents that have any."""
     query = "SELECT name, flag, label FROM hash_hits AS hit JOIN hash_lists ON id = list WHERE hit.sha256 = ?"
-    return [Hit(name, Flag(flag), label) for name, flag, label in db.execute(query, [bytes.fromhex(sha256)])]
+    found: dict[str, list[Hit]] = {}
+    for sha256 in set(sha256s):
+        for name, flag, label in db.execute(query, [bytes.fromhex(sha256)]):
+            found.setdefault(sha256, []).append(Hit(name, Flag(flag), label))
+    return found
 
 
 def picture_flags(db: Database) -> dict[int, Flag]:
