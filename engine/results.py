@@ -121,6 +121,10 @@ class Picture:
     truncated: bool
     locations: tuple[Location, ...]  # by path; empty once the picture has left the case
 
+    @property
+    def identity(self) -> str:
+        return f"{self.sha256}:{self.frame}"
+
 
 @dataclass(frozen=True)
 class QueryPicture:
@@ -135,6 +139,10 @@ class QueryPicture:
     format: str
     size: Size
     truncated: bool = False
+
+    @property
+    def identity(self) -> str:
+        return f"{self.sha256}:{self.frame}"
 
 
 class Mark(StrEnum):
@@ -206,10 +214,18 @@ class SearchSummary:
     outcome: Outcome
     n_verified: int  # pictures, not locations
 
+    @property
+    def identity(self) -> str:
+        """That of the query."""
+        return self.query.identity
+
 
 @dataclass(frozen=True, eq=False)
 class Search(SearchSummary):
     matches: tuple[Match, ...]  # best first
+
+
+Subject = Picture | SearchSummary  # a picture of the case, or the query of a search
 
 
 @dataclass(frozen=True)
@@ -243,3 +259,4 @@ class Clones:
 
     picture: QueryPicture
     regions: tuple[Region, ...]
+    subject: Subject | None = None  # what to ask the case for its thumbnail or pixels; None without a case
