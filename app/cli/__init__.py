@@ -1,4 +1,4 @@
-"""The entry points. Every worker process imports this module again, so it imports nothing heavy."""
+"""The two programs that are installed. Each imports only its own half of the application."""
 
 import sys
 from pathlib import Path

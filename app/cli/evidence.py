@@ -40,8 +40,11 @@ def index(
     ] = None,
 ) -> None:
     """Add or rescan folders of evidence. Only new and changed files are read."""
-    from tiepoint.engine import Case
+    from tiepoint.engine.case import Case, default_folder
+    from tiepoint.engine.folders import evidence_folder
 
+    for folder in folders or ():
+        evidence_folder(folder, case or default_folder())  # opening would already make the case, in the evidence
     settings = {"colour": colour, "daisy": daisy, "dimensions": dimensions, "pooling": pooling}
     chosen = {name: value for name, value in settings.items() if value is not None}
     profile = Profile.from_json(chosen) if chosen else None
