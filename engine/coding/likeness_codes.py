@@ -9,8 +9,9 @@ import numpy as np
 from tiepoint.engine.arrays import Array
 from tiepoint.engine.tuning import Profile
 
-SIFT_POINTS, LSSD_POINTS = 400, 256  # the best of a picture's keypoints
-PALETTE_LENGTH = 128
+SIFT_POINTS, LSSD_POINTS = 450, 256  # the best of a picture's keypoints
+LOCAL_CUES, GLOBAL_CUES = ("sift", "daisy"), ("gist", "colour")  # of Product Sparse Coding
+PALETTE_LENGTH = 128  # the palette is the colour histogram reduced without sparse coding, for the combined ranking
 
 
 @dataclass(frozen=True)
@@ -22,15 +23,15 @@ class LikenessQuery:
 
 
 def local_cues(profile: Profile) -> tuple[str, ...]:
-    return ("sift", "daisy") if profile.daisy else ("sift",)
+    return LOCAL_CUES if profile.daisy else LOCAL_CUES[:1]
 
 
 def global_cues(profile: Profile) -> tuple[str, ...]:
-    return ("gist", "colour") if profile.colour else ("gist",)
+    return GLOBAL_CUES if profile.colour else GLOBAL_CUES[:1]
 
 
 def vector_lengths(profile: Profile) -> dict[str, int]:
-    """The dense codes of a picture: a sparse code a cue, reduced by PCA, and the colour histogram uncoded."""
+    """The dense codes of a picture."""
     lengths = dict.fromkeys(local_cues(profile) + global_cues(profile), profile.dimensions)
     return lengths | {"palette": PALETTE_LENGTH} if profile.colour else lengths
 

@@ -29,20 +29,24 @@ class ProductCodebook:
     penalty: float
 
     @cached_property
-    def _grams(self) -> Doubles:
-        atoms = self.atoms.astype(np.float64)
-        return atoms @ atoms.transpose(0, 2, 1)
+    def _grams(self) -> Floats:
+        return self.atoms @ self.atoms.transpose(0, 2, 1)
 
     def solve(self, features: Floats) -> Floats:
         """u and v for each row, as 2 × n × ATOMS. The row's code is u ⊗ v / Σu."""
         return _walk_paths(halves(features) @ self.atoms.transpose(0, 2, 1), self._grams, self.penalty / 2)
 
     def encode(self, features: Floats, pooling: Pooling = Pooling.AVERAGE) -> Floats:
-        """The rows' codes, pooled into one (Eqs. 3 and 4) and not yet normalised."""
-        u, v = self.solve(features)
-        u /= np.maximum(u.sum(axis=1, keepdims=True), np.float32(_TINY))
-        pooled: Floats = u.T @ v if pooling is Pooling.AVERAGE else _largest_products(u, v)
-        return pooled.ravel()
+        """The rows' codes, pooled into one."""
+        return pooled(self.solve(features), pooling)
+
+
+def pooled(solutions: Floats, pooling: Pooling) -> Floats:
+    """Eqs. 3 and 4, before normalisation. The root keeps a texture that repeats from outweighing the rest."""
+    u, v = solutions
+    shares = u / np.maximum(u.sum(axis=1, keepdims=True), np.float32(_TINY))
+    code = shares.T @ v if pooling is Pooling.AVERAGE else _largest_products(shares, np.ascontiguousarray(v))
+    return np.asarray(np.sqrt(code.ravel()))
 
 
 def halves(rows: Floats) -> Floats:
@@ -62,44 +66,53 @@ def _largest_products(u: Floats, v: Floats) -> Floats:
 
 
 @inline
-def _admit(inverse: Doubles, gram: Doubles, active: Array, size: int, atom: int) -> None:
-    """Grow the inverse of the active atoms' Gram matrix by one atom."""
-    pivot = gram[atom, atom]
+def _admit(inverse: Doubles, gram: Floats, active: Array, half: int, size: int) -> None:
+    """Grow the inverse of the active atoms' Gram matrix by the atom in place `size`."""
+    atom = active[half, size]
+    pivot = np.float64(gram[half, atom, atom])
     for i in range(size):
         total = 0.0
         for j in range(size):
-            total += inverse[i, j] * gram[atom, active[j]]
-        inverse[size, i] = total
-        pivot -= total * gram[atom, active[i]]
+            total += inverse[half, i, j] * gram[half, atom, active[half, j]]
+        inverse[half, size, i] = total
+        pivot -= total * gram[half, atom, active[half, i]]
     scale = 1 / max(pivot, _TINY)
     for i in range(size):
-        inverse[i, size] = -inverse[size, i] * scale
+        factor = inverse[half, i, size] = -inverse[half, size, i] * scale
         for j in range(size):
-            inverse[i, j] -= inverse[i, size] * inverse[size, j]
+            inverse[half, i, j] -= factor * inverse[half, size, j]
     for i in range(size):
-        inverse[size, i] = inverse[i, size]
-    inverse[size, size] = scale
-    active[size] = atom
+        inverse[half, size, i] = inverse[half, i, size]
+    inverse[half, size, size] = scale
 
 
-@inline
-def _dismiss(inverse: Doubles, active: Array, size: int, place: int) -> None:
+@kernel
+def _dismiss(inverse: Doubles, size: int, place: int) -> None:
     """Shrink that inverse by one atom, whose place goes to the last."""
-    last = size - 1
     for i in range(size):
         if i != place:
             factor = inverse[i, place] / inverse[place, place]
             for j in range(size):
                 inverse[i, j] -= factor * inverse[place, j]
     for i in range(size):
-        inverse[place, i] = inverse[last, i]
+        inverse[place, i] = inverse[size - 1, i]
     for i in range(size):
-        inverse[i, place] = inverse[i, last]
-    active[place] = active[last]
+        inverse[i, place] = inverse[i, size - 1]
+
+
+@inline
+def _first_least(bits: Array) -> int:
+    """Where the least of some non-negative floats is. Their bits have their order, and integer minima vectorise."""
+    least, place = bits[0], np.int32(ATOMS)
+    for atom in range(ATOMS):
+        least = min(least, bits[atom])
+    for atom in range(ATOMS):
+        place = min(place, np.int32(atom if bits[atom] == least else ATOMS))
+    return int(place)
 
 
 @kernel
-def _walk_paths(correlations: Floats, grams: Doubles, target: float) -> Floats:
+def _walk_paths(correlations: Floats, grams: Floats, target: float) -> Floats:
     """Solve each row, given its halves' products with the atoms. `target` is λ / 2.
 
     A half's *level* is the correlation that its active atoms have with its residual: half of its own penalty.
@@ -109,20 +122,23 @@ def _walk_paths(correlations: Floats, grams: Doubles, target: float) -> Floats:
     inverses = np.empty((2, ATOMS, ATOMS))
     actives = np.empty((2, ATOMS), np.uint8)
     weights, speeds = np.empty((2, ATOMS)), np.empty((2, ATOMS))  # by place among the active atoms
-    gaps, closing = np.empty((2, ATOMS)), np.empty((2, ATOMS))  # by atom
+    gaps, closing = np.empty((2, ATOMS), np.float32), np.empty((2, ATOMS), np.float32)  # by atom
+    waits = np.empty(ATOMS, np.float32)
+    wait_bits = waits.view(np.int32)
     # Of each half: the sum at its last turn, its level there, how fast that falls, and the sum at its next turn.
     since, level, fall, until = np.empty(2), np.empty(2), np.empty(2), np.empty(2)
     sizes, turning = np.empty(2, np.int64), np.empty(2, np.int64)  # turning: an atom to admit, or ~place to dismiss
+    zero, tiny, never = np.float32(0), np.float32(1e-6), np.float32(np.inf)
     for row in range(correlations.shape[1]):
         for half in range(2):
-            best = 0
+            best, highest = 0, -never
             for atom in range(ATOMS):
-                if correlations[half, row, atom] > correlations[half, row, best]:
-                    best = atom
-            level[half], turning[half] = correlations[half, row, best], best
+                if correlations[half, row, atom] > highest:
+                    best, highest = atom, correlations[half, row, atom]
+            level[half], turning[half] = highest, best
             since[half] = until[half] = fall[half] = sizes[half] = 0
             for atom in range(ATOMS):
-                gaps[half, atom], closing[half, atom] = level[half] - correlations[half, row, atom], 0.0
+                gaps[half, atom], closing[half, atom] = highest - correlations[half, row, atom], zero
         if level[0] + level[1] <= target:
             continue
         end = np.inf
@@ -136,15 +152,15 @@ def _walk_paths(correlations: Floats, grams: Doubles, target: float) -> Floats:
             for place in range(size):
                 weights[half, place] += step * speeds[half, place]
             if turn >= 0:
-                _admit(inverses[half], grams[half], actives[half], size, turn)
-                weights[half, size], gaps[half, turn] = 0.0, np.inf
+                actives[half, size], weights[half, size], gaps[half, turn] = turn, 0.0, never
+                _admit(inverses, grams, actives, half, size)
                 size += 1
             else:
                 atom = actives[half, ~turn]
-                gaps[half, atom] = closing[half, atom] = 0.0
-                _dismiss(inverses[half], actives[half], size, ~turn)
+                gaps[half, atom] = closing[half, atom] = zero
+                _dismiss(inverses[half], size, ~turn)
                 size -= 1
-                weights[half, ~turn] = weights[half, size]
+                actives[half, ~turn], weights[half, ~turn] = actives[half, size], weights[half, size]
             sizes[half] = size
 
             total = 0.0
@@ -156,19 +172,20 @@ def _walk_paths(correlations: Floats, grams: Doubles, target: float) -> Floats:
                 total += speed
             rate = fall[half] = 1 / total
             for atom in range(ATOMS):
-                gaps[half, atom] -= step * closing[half, atom]
+                gaps[half, atom] -= np.float32(step) * closing[half, atom]
                 closing[half, atom] = rate
-            step = np.inf
             for place in range(size):
                 speed = speeds[half, place] = speeds[half, place] * rate
                 source = actives[half, place]
                 for atom in range(ATOMS):
-                    closing[half, atom] -= speed * grams[half, source, atom]
-                if speed < 0 and weights[half, place] < -speed * step:
-                    step, turn = weights[half, place] / -speed, ~place
+                    closing[half, atom] -= np.float32(speed) * grams[half, source, atom]
             for atom in range(ATOMS):
-                if gaps[half, atom] < step * closing[half, atom] and closing[half, atom] > _TINY:
-                    step, turn = gaps[half, atom] / closing[half, atom], atom
+                waits[atom] = abs(gaps[half, atom] / closing[half, atom]) if closing[half, atom] > tiny else never
+            turn = _first_least(wait_bits)
+            step = waits[turn]
+            for place in range(size):
+                if speeds[half, place] < 0 and weights[half, place] < -speeds[half, place] * step:
+                    step, turn = weights[half, place] / -speeds[half, place], ~place
             until[half], turning[half] = since[half] + max(step, 0.0), turn
             end = (level[0] + fall[0] * since[0] + level[1] + fall[1] * since[1] - target) / (fall[0] + fall[1])
         for half in range(2):

@@ -1,34 +1,17 @@
-"""Visual words and the spatial pyramid (multi-cues paper, section 3).
+"""The spatial pyramid (multi-cues paper, section 3).
 
 A point is kept as its word and its cell of a 4 × 4 grid. Cells are numbered so that `cell // 4` is the cell of
 the 2 × 2 grid, and so one list of points stands for all 1 + 4 + 16 histograms.
 """
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from tiepoint.engine.arrays import Array, Floats
 
-SIFT_WORDS, LSSD_WORDS = 100**2, 64**2
+SIFT_WORDS, LSSD_WORDS = 10_000, 4096
 NO_WORD = 2**16 - 1  # in the place of a point that is missing or filtered out
 LEVELS, CELLS = 3, 16
 MOST_REPEATS = 7  # of one word in one picture; a brick wall or a page of text would otherwise count for everything
-FEWEST_POINTS = 8  # that make a distribution worth comparing
-
-
-@dataclass(frozen=True, eq=False)
-class ProductVocabulary:
-    """k² words from two sets of k centroids, each in a subspace of its own."""
-
-    projection: Floats  # 2 × descriptor length × axes
-    centroids: Floats  # 2 × k × axes
-
-    def words(self, descriptors: Floats) -> Array:
-        nearness = descriptors @ self.projection @ self.centroids.transpose(0, 2, 1)
-        nearness -= (self.centroids**2).sum(axis=2)[:, None] / 2
-        first, second = nearness.argmax(axis=2)
-        return np.asarray(first * self.centroids.shape[1] + second, np.uint16)
 
 
 def cells(points: Floats, shape: tuple[int, ...]) -> Array:
@@ -38,8 +21,9 @@ def cells(points: Floats, shape: tuple[int, ...]) -> Array:
 
 
 def without_bursts(words: Array) -> Array:
-    """The words, with NO_WORD for all but the first few of each; or for all, if too few would remain."""
+    """The words, with NO_WORD in the place of all but the first few of each."""
     order = np.argsort(words, kind="stable")
+    later, earlier = order[MOST_REPEATS:], order[:-MOST_REPEATS]
     kept = words.copy()
-    kept[order[MOST_REPEATS:][words[order[MOST_REPEATS:]] == words[order[:-MOST_REPEATS]]]] = NO_WORD
-    return kept if np.count_nonzero(kept != NO_WORD) >= FEWEST_POINTS else np.full_like(words, NO_WORD)
+    kept[later[words[later] == words[earlier]]] = NO_WORD
+    return kept

@@ -11,8 +11,8 @@ CODES = 10  # LBP riu2 (8, 1): 0 to 8 brighter neighbours in one run, or anythin
 RINGS, SECTORS = 4, 16
 BINS = RINGS * SECTORS
 TURN = 256  # angles are whole numbers of this many a turn, so that they wrap as bytes do
-LUMINANCE_WEIGHT = 1.0  # τ in Eq. 1
-FULL_SCALE = 2.0  # the distance that counts as 1: two patches with no texture code in common
+LUMINANCE_WEIGHT = 16.0  # τ in Eq. 1; at 1, the noise in the texture codes drowns the layout of light and dark
+FULL_SCALE = LUMINANCE_WEIGHT  # the distance that the filters count as 1: that of black from white
 FLAT, OUTLIER = 0.05, 0.95  # the paper's two filters
 
 _MARGIN = RADIUS + PATCH // 2 + 1

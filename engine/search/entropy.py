@@ -1,75 +1,59 @@
-"""Semi-Relative Entropy (multi-cues paper, Eq. 3) between spatial pyramids, computed through an inverted file.
+"""Semi-Relative Entropy (multi-cues paper, Eq. 3) between spatial pyramids, and the inverted file that gives it.
 
-With t(p, q) = sigmoid((p + q) |log p/q|) − ½, which is 0 for a bin that is empty in both pictures,
+Eq. 3 sums a `term` t(p, q) over the bins, and a bin that is empty in both pictures adds nothing, so
 
     SRE(P, Q) = Σ t(p, 0) + Σ t(0, q) + Σ over shared bins of [t(p, q) − t(p, 0) − t(0, q)].
+
+The first two sums are each picture's own. Only the third needs the other picture, and only its shared words.
 """
 
-from functools import lru_cache
+import math
+from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from tiepoint.engine.arrays import Array, Doubles, Floats
-from tiepoint.engine.coding.pyramid import CELLS, LEVELS, MOST_REPEATS, NO_WORD
-from tiepoint.engine.jit import kernel
-from tiepoint.engine.search.likeness_tables import BLOCK
+from tiepoint.engine.arrays import Array, Doubles
+from tiepoint.engine.coding.pyramid import CELLS, LEVELS, NO_WORD
 
-EMPTY = 1e-3
-
-
-class EntropyQuery:
-    """A query's pyramid, ready to be compared with inverted files."""
-
-    def __init__(self, words: Array, cells: Array, size: int) -> None:
-        present = words != NO_WORD
-        self._size = size
-        self._words, rows = np.unique(words[present], return_inverse=True)
-        finest = np.bincount(rows * CELLS + cells[: len(words)][present], minlength=len(self._words) * CELLS)
-        finest = finest.reshape(-1, 4, 4)
-        levels = np.broadcast_arrays(finest.sum(axis=(1, 2), keepdims=True), finest.sum(axis=2, keepdims=True), finest)
-        self._counts = np.stack(levels, axis=3).reshape(-1, CELLS, LEVELS).astype(np.uint8)
-        self._gains = _gains(int(present.sum()), len(words))
-
-    def distances(self, starts: Array, postings: Array, totals: Array) -> Floats:
-        sums = _shared(self._words, self._counts, self._gains, self._size, starts, postings, totals)
-        return (sums + np.log(1 / EMPTY) / 2).astype(np.float32)
+EPSILON = 0.25  # of a bin's p + q, added to both sides of its ratio so that an empty side has a logarithm
+BLOCK = 2**16 // CELLS  # pictures that share posting lists, so that a picture and a cell fit in 16 bits
+_OWN_LIMIT = math.log(1 + 1 / EPSILON) / 4  # what a picture's own sum approaches as its points grow many
 
 
-def term(p: Doubles, q: Doubles) -> Doubles:
-    high, low = np.maximum(p, q), np.minimum(p, q)
-    ratio = np.divide(low, high, out=np.zeros(high.shape), where=high > 0)
-    return np.tanh(-(p + q) * np.log(np.maximum(ratio, EMPTY)) / 2) / 2
+class InvertedFile(NamedTuple):
+    starts: Array  # of the list of each block and word, in `postings`
+    postings: Array  # one a point, ascending in each list: its picture's place in the block × CELLS + its cell
+    totals: Array  # each picture's number of points
+    own: Doubles  # each picture's own sum
 
 
-@lru_cache(8)
-def _gains(total: int, most: int) -> Doubles:
-    counts = np.arange(MOST_REPEATS + 1)
-    p = counts / (LEVELS * max(total, 1))
-    q = counts[:, None] / (LEVELS * np.arange(most + 1).clip(1))[:, None, None]
-    return np.diff(term(p, q) - term(p, 0 * q) - term(0 * p, q), axis=1, prepend=0)
+def term(p: ArrayLike, q: ArrayLike) -> Doubles:
+    """sigmoid(|p log p/q| + |q log q/p|) − ½. Without the half, equal pictures would not be at 0."""
+    mass = np.add(p, q)
+    padding = EPSILON * mass + np.finfo(float).tiny
+    return np.asarray(np.tanh(mass * np.abs(np.log((p + padding) / (q + padding))) / 2) / 2)
 
 
-@kernel
-def _shared(
-    words: Array, counts: Array, gains: Doubles, size: int, starts: Array, postings: Array, totals: Array
-) -> Doubles:
-    sums = np.zeros(len(totals))
-    one = np.uint64(1)
-    for first in range(0, len(totals), BLOCK):
-        block_sums, block_totals, block_starts = sums[first:], totals[first:], starts[first // BLOCK * size :]
-        for row, word in enumerate(words):
-            previous = np.uint64(2**16)
-            whole = quarter = sixteenth = one
-            for posting in postings[block_starts[word] : block_starts[word + 1]]:
-                change, previous = np.uint64(posting) ^ previous, np.uint64(posting)
-                whole = whole * np.uint64(change < 16) + one
-                quarter = quarter * np.uint64(change < 4) + one
-                sixteenth = sixteenth * np.uint64(change < 1) + one
-                picture, cell = previous >> np.uint64(4), previous & np.uint64(15)
-                total = block_totals[picture]
-                block_sums[picture] += (
-                    gains[total, whole, counts[row, cell, 0]]
-                    + gains[total, quarter, counts[row, cell, 1]]
-                    + gains[total, sixteenth, counts[row, cell, 2]]
-                )
-    return sums
+def shares(counts: ArrayLike, totals: ArrayLike) -> Doubles:
+    """Counts of points as probabilities. Each point is counted once at each level."""
+    return np.asarray(np.divide(counts, LEVELS * np.maximum(totals, 1)))
+
+
+def inverted_file(words: Array, cells: Array, size: int) -> InvertedFile:
+    """From each picture's row of words, out of `size`, and of their cells."""
+    present = words != NO_WORD
+    block, place = np.divmod(np.arange(len(words))[:, None], BLOCK)
+    keys = np.sort(((block * size + words) * BLOCK * CELLS + place * CELLS + cells[:, : words.shape[1]])[present])
+    starts = np.searchsorted(keys, np.arange(math.ceil(len(words) / BLOCK) * size + 1) * BLOCK * CELLS)
+    totals = present.sum(axis=1, dtype=np.uint16)
+    own = np.zeros(len(words))
+    for merged in (CELLS, 4, 1):
+        firsts = np.flatnonzero(np.diff(keys // merged, prepend=-1))
+        lists, places = np.divmod(keys[firsts] // CELLS, BLOCK)
+        pictures = lists // size * BLOCK + places
+        terms = term(shares(np.diff(firsts, append=len(keys)), totals[pictures]), 0)
+        own += np.bincount(pictures, terms, len(words))
+    # A picture with no points has no distribution. It counts as one that shares nothing, or it would be near all.
+    own[totals == 0] = _OWN_LIMIT
+    return InvertedFile(starts.astype(np.uint32), keys.astype(np.uint16), totals, own)

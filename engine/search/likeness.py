@@ -8,7 +8,8 @@ from tiepoint.engine.arrays import Array, Floats
 from tiepoint.engine.codes import Segment, Shelf
 from tiepoint.engine.coding.likeness_codes import LikenessQuery, global_cues, local_cues, records
 from tiepoint.engine.jit import kernel
-from tiepoint.engine.search.entropy import EntropyQuery
+from tiepoint.engine.search.entropy import InvertedFile
+from tiepoint.engine.search.entropy_scan import EntropyQuery
 from tiepoint.engine.search.likeness_tables import VOCABULARY_SIZES, inverse_lengths
 from tiepoint.engine.search.ranking import Distances, rank
 from tiepoint.engine.tuning import Profile, Tuning
@@ -39,8 +40,8 @@ def best_candidates(distances: Distances, shelf: Shelf, count: int) -> list[int]
 
 def _entropies(cue: str, words: Array, cells: Array, segments: Sequence[Segment]) -> Floats:
     query = EntropyQuery(words, cells, VOCABULARY_SIZES[cue])
-    names = [f"likeness_{cue}_{table}" for table in ("starts", "postings", "totals")]
-    return np.concatenate([query.distances(*(segment.tables[name] for name in names)) for segment in segments])
+    names = [f"likeness_{cue}_{table}" for table in InvertedFile._fields]
+    return np.concatenate([query.distances(InvertedFile(*(s.tables[name] for name in names))) for s in segments])
 
 
 def _squared_distances(cues: Sequence[str], codes: Array, segments: Sequence[Segment]) -> Floats:
