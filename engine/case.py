@@ -17,6 +17,7 @@ from tiepoint.engine.indexing.indexer import Indexer
 from tiepoint.engine.jobs import Meter, RunningJobs, count_jobs
 from tiepoint.engine.originals import Originals, Query
 from tiepoint.engine.proof import Proof
+from tiepoint.engine.reports.options import ReportOptions
 from tiepoint.engine.results import (
     Clones,
     Details,
@@ -44,7 +45,10 @@ from tiepoint.engine.tuning import Profile, Tuning
 from tiepoint.engine.workers import Workers
 
 if TYPE_CHECKING:
+    from tiepoint.engine.reports.output import OnCount
+    from tiepoint.engine.reports.repeat import Repetition
     from tiepoint.engine.searching import Searcher
+    from tiepoint.engine.verification import Verification
 
 DEFAULT_TOP = 20
 METADATA_PIXELS = 1  # metadata comes with a decode, so ask for the cheapest
@@ -313,6 +317,24 @@ class Case:
             return searches.load_clones(db)
 
     # The record
+
+    def report(self, out: str | Path, options: ReportOptions | None = None, progress: "OnCount | None" = None) -> Path:
+        """Write the searches, groups and clones as HTML, PDF, CSV or JSON, according to the suffix."""
+        from tiepoint.engine.reports.export import write_report
+
+        return write_report(self, out, options, progress)
+
+    def verify(self, report: str | Path | None = None, progress: "OnCount | None" = None) -> "Verification":
+        """Hash the evidence again and check the log, and with `report` that the file is one this case exported."""
+        from tiepoint.engine.verification import verify
+
+        return verify(self, report, progress)
+
+    def repeat(self, report: str | Path, progress: "OnCount | None" = None) -> "Repetition":
+        """Run the searches of a JSON report again, and say what differs."""
+        from tiepoint.engine.reports.repeat import repeat
+
+        return repeat(self, report, progress)
 
     def log(self) -> list[audit.LogEntry]:
         """Every action on the case, oldest first."""

@@ -8,12 +8,14 @@ from pathlib import Path
 
 from tiepoint.engine.evidence import reasons
 from tiepoint.engine.evidence.items import Hashes
-from tiepoint.engine.indexing.readings import NewPicture, Part, Reading
+from tiepoint.engine.indexing.readings import NOT_ANALYSED, NewPicture, Part, Reading
 from tiepoint.engine.tuning import Profile
 from tiepoint.engine.workers import WorkerDiedError, Workers, patience
 
 MOST_HELD_PICTURES = 256  # of one container; more go to the catalog while it is still being read
-PASSING_REASONS = {reasons.NEEDS_VIDEO, reasons.OUT_OF_MEMORY, *(os.strerror(code).lower() for code in errno.errorcode)}
+# These lie in the circumstances and not in a file's bytes, so a rescan tries again.
+SYSTEM_REASONS = [os.strerror(code).lower() for code in errno.errorcode]
+PASSING_REASONS = (reasons.NEEDS_VIDEO, reasons.OUT_OF_MEMORY, NOT_ANALYSED, *SYSTEM_REASONS)
 
 File = tuple[str | bytes, int]  # a path or the bytes themselves, and their number
 
@@ -58,15 +60,10 @@ class BatchReader:
                             held.pictures.clear()
                 case Part():
                     reading.parts.append(item)
-                    if item.reason and _may_pass(item.reason, hashed=reading.hashes is not None):
+                    if item.reason and item.reason.startswith(PASSING_REASONS):
                         reading.settled = False
                 case None if len(readings) < end:
                     readings.append(Reading())
-
-
-def _may_pass(reason: str, *, hashed: bool) -> bool:
-    """Whether the cause may lie in the circumstances, and not in the file's bytes."""
-    return reason in PASSING_REASONS or not (hashed or reason in reasons.HARMLESS)
 
 
 def _extract(

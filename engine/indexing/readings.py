@@ -6,6 +6,8 @@ from typing import NamedTuple
 from tiepoint.engine.codes import PictureCodes
 from tiepoint.engine.evidence.items import Hashes
 
+NOT_ANALYSED = "could not be analysed"
+
 
 class Part(NamedTuple):
     """A member of a file: a picture that is named by its hash and frame, or else a reason."""

@@ -30,13 +30,18 @@ def storable(text: str) -> str:
     return text.encode(errors="backslashreplace").decode()
 
 
+class _ThisThread(threading.local):
+    reader: Database | None = None
+    writes_under_way = 0
+
+
 class Catalog:
     """The SQLite file that is a case's only source of truth."""
 
     def __init__(self, folder: Path, profile: Profile | None, *, read_only: bool) -> None:
         self.folder, self.read_only = folder, read_only
         self._path = folder / CATALOG_NAME
-        self._this_thread = threading.local()
+        self._this_thread = _ThisThread()
         self._readers: weakref.WeakSet[Database] = weakref.WeakSet()
         self._write_lock = threading.RLock()
         self._writer: Database | None = None
@@ -57,14 +62,13 @@ class Catalog:
         """This thread's connection. Inside `write` it sees the changes under way."""
         if self._closed:
             raise CaseError("The case has been closed.")
-        if self._writer and getattr(self._this_thread, "depth", 0):
+        if self._writer and self._this_thread.writes_under_way:
             return self._writer
-        if not hasattr(self._this_thread, "db"):
-            db = self._this_thread.db = Database(connect(self._path, read_only=True), execute_plugins=False)
+        if self._this_thread.reader is None:
+            db = self._this_thread.reader = Database(connect(self._path, read_only=True), execute_plugins=False)
             weakref.finalize(db, db.conn.close)
             self._readers.add(db)
-        reader: Database = self._this_thread.db
-        return reader
+        return self._this_thread.reader
 
     @contextmanager
     def snapshot(self) -> Iterator[Database]:
@@ -78,12 +82,12 @@ class Catalog:
         with self._write_lock:
             if self._writer is None:
                 raise CaseError("The case has been closed." if self._closed else "The case is open for reading only.")
-            self._this_thread.depth = getattr(self._this_thread, "depth", 0) + 1
+            self._this_thread.writes_under_way += 1
             try:
                 with self.explaining_errors(), self._writer.atomic():
                     yield self._writer
             finally:
-                self._this_thread.depth -= 1
+                self._this_thread.writes_under_way -= 1
 
     def log(self, action: Action, /, **facts: object) -> None:
         with self.write() as db:

@@ -8,7 +8,6 @@ from typing import Any, NamedTuple
 
 from sqlite_utils import Database
 
-from tiepoint.engine.evidence import reasons
 from tiepoint.engine.indexing.readings import Part, Reading
 from tiepoint.engine.results import EvidenceFile, UnreadFile
 from tiepoint.engine.store import pictures
@@ -145,14 +144,8 @@ def _content(db: Database, reading: Reading) -> tuple[int | None, bool, str | No
 
 
 def _why_no_picture(parts: Sequence[Part]) -> str | None:
-    if any(part.reason is None for part in parts):
-        return None
-    failures = [part for part in parts if not part.member or part.reason not in reasons.HARMLESS]
-    if not failures:
-        return reasons.NO_PICTURES
-    first = min(failures, key=lambda part: (part.reason in reasons.HARMLESS, bool(part.member)))
-    others = f" (and {len(failures) - 1:,} more)" if len(failures) > 1 else ""
-    return storable(f"{first.member}: {first.reason}{others}" if first.member else f"{first.reason}")
+    """A file that gives none ends with a part that says why."""
+    return storable(str(parts[-1].reason)) if all(part.reason for part in parts) else None
 
 
 def _changed(db: Database, source_id: int) -> None:

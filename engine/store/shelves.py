@@ -35,8 +35,8 @@ class CaseShelf:
 
     def slot_of(self, sha256: str, frame: int) -> int | None:
         picture = lookups.picture_id(self._catalog.read().conn, sha256, frame)
-        slots = np.flatnonzero((self.ids == picture) & self.live) if picture else ()
-        return int(slots[0]) if len(slots) else None
+        slots = np.flatnonzero((self.ids == picture) & self.live).tolist() if picture else []
+        return slots[0] if slots else None
 
 
 class Shelves:
