@@ -1,11 +1,17 @@
 """The two programs that are installed. Each imports only its own half of the application."""
 
+import atexit
+import gc
+import os
 import sys
 from pathlib import Path
+
+COLLECT_EVERY = 20_000  # new objects
 
 
 def main() -> None:
     """The `tiepoint` command."""
+    _start_quickly()
     from tiepoint.app.cli.commands import run
 
     run(sys.argv[1:])
@@ -13,6 +19,15 @@ def main() -> None:
 
 def window() -> None:
     """`tiepoint-window`, for desktop launchers: on Windows it has no console to print to."""
+    _start_quickly()
     from tiepoint.app import gui
 
     sys.exit(gui.run([Path(argument) for argument in sys.argv[1:]]))
+
+
+def _start_quickly() -> None:
+    # Tiepoint spreads its own work over the cores. OpenBLAS's threads would only spin while NumPy loads.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Numba makes some hundred thousand lasting objects, which the collector would sweep often, and again at exit.
+    gc.set_threshold(COLLECT_EVERY)
+    atexit.register(gc.freeze)

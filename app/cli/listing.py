@@ -2,6 +2,7 @@
 
 from tiepoint.app.cli.terminal import show
 from tiepoint.engine.arrays import Floats
+from tiepoint.engine.proof import Relation
 from tiepoint.engine.results import Clones, Group, Picture, Search
 from tiepoint.engine.text import placed
 from tiepoint.engine.wording import RELATION_TITLES, counted, headline, sentence
@@ -15,7 +16,7 @@ def show_search(search: Search) -> None:
         show(f"  {counted(waiting, 'file')} had not been indexed yet, and went unsearched.", "yellow")
     for match in search.matches:
         _show_picture(RELATION_TITLES[match.relation], match.picture, "green" if match.verified else None)
-        if match.proof.regions:
+        if match.relation not in (Relation.IDENTICAL, Relation.SIMILAR):
             _show_remark(sentence(match.proof, search.query.size))
         if match.review.mark:
             _show_remark(f"Marked as {match.review.mark}")
@@ -41,8 +42,9 @@ def show_clones(clones: Clones) -> None:
 
 
 def _show_picture(label: str, picture: Picture, colour: str | None = None) -> None:
-    for location in picture.locations:
-        show(f"  {label}".ljust(MARGIN) + placed(location.path, location.member), colour)
+    for number, location in enumerate(picture.locations):
+        lead = "    also at" if number else f"  {label}"
+        show(lead.ljust(MARGIN) + placed(location.path, location.member), colour)
 
 
 def _show_remark(text: str) -> None:
