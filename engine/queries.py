@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import stat
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import chain, islice
@@ -147,12 +148,10 @@ def _open_file(workers: Workers, file: str | bytes, name: str, pixels: int | Non
 
 def _read_bytes(file: str | bytes) -> bytes:
     try:
+        if isinstance(file, str) and not stat.S_ISREG(Path(file).stat().st_mode):
+            raise UnreadableError(reasons.NOT_A_FILE)
         if (len(file) if isinstance(file, bytes) else Path(file).stat().st_size) > MOST_QUERY_BYTES:
             raise UnreadableError(f"a query may have at most {MOST_QUERY_BYTES // 10**6} MB; index the file instead")
-        if isinstance(file, bytes):
-            return file
-        if not Path(file).is_file():
-            raise UnreadableError(reasons.NOT_A_FILE)
-        return Path(file).read_bytes()
+        return file if isinstance(file, bytes) else Path(file).read_bytes()
     except OSError as error:
         raise UnreadableError(reasons.system_reason(error)) from error

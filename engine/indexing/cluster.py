@@ -49,10 +49,14 @@ class Cluster:
         self._client.close()
 
 
-def _connect(address: str) -> Any:
+def check_address(address: str) -> None:
     parts = urlsplit(address if "://" in address else f"tcp://{address}")
     if parts.scheme != "tls" and parts.hostname not in THIS_MACHINE:
         raise SettingError(f"Evidence is sent to another machine only over TLS, so {address} must start with tls://.")
+
+
+def _connect(address: str) -> Any:
+    check_address(address)
     try:
         from distributed import Client
     except ImportError:
