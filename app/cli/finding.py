@@ -80,14 +80,14 @@ def compare(
 ) -> None:
     """Compare two pictures. No case is needed."""
     from tiepoint import engine
-    from tiepoint.app.cli.listing import show_search
+    from tiepoint.app.cli.listing import show_comparison
     from tiepoint.engine.json_forms import search_json
 
     found = engine.compare(query, other)
     if as_json:
         emit(search_json(found))
     else:
-        show_search(found)
+        show_comparison(found)
 
 
 def groups(
@@ -165,6 +165,6 @@ def _answer_each(
             name, findings = unread_keys
             emit({name: result.name, "member": result.member or None, "reason": result.reason, findings: []})
         else:
-            show(f"{placed(result.name, result.member)}: not read: {result.reason}", "yellow")
+            show(f"{placed(result.name, result.member)}: not tested: {result.reason}", "yellow")
     if not answered:
-        raise UnreadableError("No picture could be read from what was given.")
+        raise UnreadableError("None of what was given could be tested.")

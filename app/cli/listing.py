@@ -23,6 +23,15 @@ def show_search(search: Search) -> None:
     show()
 
 
+def show_comparison(search: Search) -> None:
+    [match] = search.matches
+    if match.relation is Relation.SIMILAR:  # nothing ranked the pair, so this does not mean that they look alike
+        show(headline(search), bold=True)
+    else:
+        show(RELATION_TITLES[match.relation], "green" if match.verified else None, bold=True)
+        show(sentence(match.proof, search.query.size))
+
+
 def show_group(number: int, group: Group) -> None:
     n_files = sum(len(member.picture.locations) for member in group.members)
     show(f"Group {number}: {counted(len(group.members), 'picture')} in {counted(n_files, 'place')}", bold=True)

@@ -61,6 +61,10 @@ def test_compare_maps_the_first_picture_to_the_second(tiepoint):
     assert (x / scale, y / scale) == pytest.approx(((500 - 100) * 1.15, 200 * 1.15), abs=3)
 
 
+def test_compare_does_not_call_strangers_similar(tiepoint):
+    assert tiepoint("compare", CAT, COFFEE).output == "No copy found\n"
+
+
 def test_groups_are_the_known_families(tiepoint, case):
     def families(*options):
         lines = tiepoint("groups", *case, "--json", "--jobs", 1, *options).lines
