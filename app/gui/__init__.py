@@ -15,7 +15,7 @@ def run(paths: Sequence[Path], *, case_folder: Path | None = None, demo: bool = 
 
     from tiepoint.app.gui.launcher import Launcher
 
-    sys.setswitchinterval(_SWITCH_SECONDS)
+    prepare_interpreter()
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # Qt's loop would swallow Ctrl+C; a case survives being killed
     app = QApplication(["tiepoint"])
     app.setApplicationName("Tiepoint")
@@ -24,3 +24,8 @@ def run(paths: Sequence[Path], *, case_folder: Path | None = None, demo: bool = 
     status = app.exec()
     launcher.finish()
     return status
+
+
+def prepare_interpreter() -> None:
+    """Keep the interface thread responsive beside busy ones."""
+    sys.setswitchinterval(_SWITCH_SECONDS)

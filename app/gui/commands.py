@@ -64,7 +64,7 @@ class Commands:
         self.remove_source = self._add("Re&move Source…", "Ctrl+Shift+Del", "folder-remove-outline")
         self._menu.addSeparator()
         self.hash_lists = self._add("&Hash Lists…", "Ctrl+Shift+H", "pound")
-        self.hide_known = self._add("Hide &Known Files", "H", checkable=True)
+        self.hide_known = self._add("Hide &Known Files", "H", "shield-off-outline", checkable=True)
 
     def _search_menu(self) -> None:
         self._begin("&Search")
@@ -73,6 +73,7 @@ class Commands:
         self.paste = self._add("Search for the &Clipboard", "Ctrl+V", "content-paste")
         self.find_copies = self._add("Find Copies of &This Picture", "F", "image-search-outline")
         self.find_copies.setIconText("Find Copies")
+        self.find_region = self._add("Find Copies of the &Zoomed Region", "Shift+F", "selection-search")
         self._menu.addSeparator()
         self.search_again = self._add("Search &Again", "Ctrl+R", "refresh")
         self.search_all_again = self._add("Search Again for A&ll", "Ctrl+Shift+R")

@@ -5,6 +5,7 @@ from PySide6.QtWidgets import QWidget
 from tiepoint.app.gui.base.theme import logo
 from tiepoint.app.gui.base.widgets import STRETCH, Glyph, Placeholder, button, column, label, row, tool
 from tiepoint.app.gui.commands import Commands
+from tiepoint.app.gui.dialogs.help import TAGLINE
 
 
 def welcome(commands: Commands) -> QWidget:
@@ -12,7 +13,7 @@ def welcome(commands: Commands) -> QWidget:
     glyph.show_icon(logo())
     words = column(
         label("Tiepoint", "display"),
-        label("Finds every copy of a picture, or of any part of it, and shows the proof.", "muted"),
+        label(TAGLINE, "muted"),
         spacing=0,
     )
     invitation = Placeholder(

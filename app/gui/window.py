@@ -6,10 +6,10 @@ from pathlib import Path
 
 from PySide6.QtCore import QMimeData, QSize, Qt, Signal
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDragLeaveEvent, QDragMoveEvent, QDropEvent, QGuiApplication
-from PySide6.QtWidgets import QMainWindow, QWidget
+from PySide6.QtWidgets import QMainWindow, QSizePolicy, QWidget
 
 from tiepoint.app.gui.base.theme import logo
-from tiepoint.app.gui.base.widgets import ElidedLabel, button, column, row, stack, tool
+from tiepoint.app.gui.base.widgets import STRETCH, ElidedLabel, button, column, row, stack, tool
 from tiepoint.app.gui.commands import Commands
 from tiepoint.app.gui.context import Context
 from tiepoint.app.gui.dialogs.prompts import choose_files, choose_folder
@@ -27,7 +27,7 @@ from tiepoint.app.gui.state.session import Session
 from tiepoint.app.gui.state.thumbnails import Thumbnails
 from tiepoint.app.gui.welcome import welcome
 from tiepoint.app.gui.workspace import Workspace
-from tiepoint.engine.case import Case, is_case
+from tiepoint.engine.case import Case, default_folder, is_case
 from tiepoint.engine.results import Details
 from tiepoint.engine.text import plain
 
@@ -55,7 +55,7 @@ class Window(QMainWindow):
                 self.commands.add_recent(folder, partial(self.case_wanted.emit, folder))
         self.welcome = welcome(self.commands)
         self.notice = Notice(button("Dismiss", lambda: self.notice.say("")), margins=(8, 6, 8, 6))
-        self.case_title = ElidedLabel("muted")
+        self.case_title = ElidedLabel("title")
         self._body = stack(QWidget(), self.welcome, self.workspace)
         self._top_bar = self._make_top_bar()
         self.setCentralWidget(column(self._top_bar, self.notice, self._body, spacing=0, grow=self._body))
@@ -123,11 +123,13 @@ class Window(QMainWindow):
     def _make_top_bar(self) -> QWidget:
         commands = self.commands
         pages = [tool(action, "page", text=True) for action in commands.pages.values()]
-        self.case_title.setAlignment(Qt.AlignmentFlag.AlignCenter)
         buttons = (tool(commands.blur, text=True), tool(commands.export, "raised", text=True))
-        return row(
-            *pages, self.case_title, *buttons, margins=(8, 2, 8, 6), spacing=4, grow=self.case_title, role="topbar"
-        )
+        sides = (row(self.case_title), row(STRETCH, *buttons))
+        equal = QSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)  # which centres the pages
+        equal.setHorizontalStretch(1)
+        for side in sides:
+            side.setSizePolicy(equal)
+        return row(sides[0], *pages, sides[1], margins=(12, 0, 8, 6), spacing=4, role="topbar")
 
     def _connect(self, context: Context) -> None:
         commands, history = self.commands, self.reviews.history
@@ -178,11 +180,12 @@ class Window(QMainWindow):
             self._turn_to(self.workspace.search)
         else:
             self._body.setCurrentWidget(self.welcome)
+            self.commands.pages["search"].setChecked(False)
 
     def _show_details(self, details: Details) -> None:
-        name = "  ·  ".join(map(plain, filter(None, (details.number, details.title)))) or plain(
-            self.session.case.folder.name
-        )
+        folder = self.session.case.folder
+        unnamed = "Default case" if folder == default_folder() else folder.name
+        name = plain("  ·  ".join(filter(None, (details.number, details.title))) or unnamed)
         self.case_title.setText(name)
         self.setWindowTitle(f"{name} – Tiepoint")
 
@@ -194,6 +197,7 @@ class Window(QMainWindow):
         self.workspace.turn_to(page)
 
     def _unpack(self, data: QMimeData | None, name: str, *, as_queries: bool) -> None:
+        self.notice.say("")
         parcel = Parcel.of(data) if data else Parcel()
         if parcel.picture:
             self.search_for([parcel.picture], name)

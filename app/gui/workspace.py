@@ -15,6 +15,7 @@ from tiepoint.app.gui.pages.search import SearchPage
 from tiepoint.app.gui.panels.inspector import Inspector
 from tiepoint.app.gui.preferences import Preferences
 from tiepoint.app.gui.state.searches import Searches
+from tiepoint.app.gui.viewer.aligned_canvas import View
 from tiepoint.engine.arrays import Box
 
 
@@ -24,6 +25,7 @@ class Workspace(QWidget):
         self._commands, self._searches, self._preferences = context.commands, searches, preferences
         self.evidence, self.search = EvidencePage(context), SearchPage(context, searches)
         self.groups, self.clones = GroupsPage(context), ClonesPage(context)
+        self._announce = context.session.announced.emit
         self.inspector = Inspector(context)
         self._names: dict[Page, str] = dict(
             zip((self.evidence, self.search, self.groups, self.clones), self._commands.pages, strict=True)
@@ -46,6 +48,7 @@ class Workspace(QWidget):
         commands.next_entry.triggered.connect(lambda: self.page.entries.step(1))
         commands.previous_entry.triggered.connect(lambda: self.page.entries.step(-1))
         commands.find_copies.triggered.connect(self._find_copies)
+        commands.find_region.triggered.connect(self._find_zoomed_region)
         commands.find_clones.triggered.connect(self._find_clones)
         commands.find_groups.triggered.connect(partial(self.turn_to, self.groups))
         commands.find_all_clones.triggered.connect(partial(self.turn_to, self.clones))
@@ -81,6 +84,15 @@ class Workspace(QWidget):
         if focus := self.page.focus:
             self._searches.add(focus.subjects[-1:])
             self.turn_to(self.search)
+
+    def _find_zoomed_region(self) -> None:
+        canvas = self.inspector.stage.pair
+        for pane in canvas.panes[:1]:
+            if pane.fitted or not canvas.isVisible():
+                self._commands.views[View.SIDE_BY_SIDE].setChecked(True)
+                self._announce("Drag a box on the first picture, or zoom in on a region and press this again.")
+            else:
+                self._search_region(pane.box_of(pane.visible))
 
     def _search_region(self, region: Box) -> None:
         if focus := self.inspector.comparison.focus:

@@ -9,7 +9,16 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from math import ceil
 
-from PySide6.QtCore import QItemSelection, QItemSelectionModel, QModelIndex, QPersistentModelIndex, QPoint, QRect, Qt
+from PySide6.QtCore import (
+    QAbstractItemModel,
+    QItemSelection,
+    QItemSelectionModel,
+    QModelIndex,
+    QPersistentModelIndex,
+    QPoint,
+    QRect,
+    Qt,
+)
 from PySide6.QtGui import QFont, QPainter, QPaintEvent, QRegion
 from PySide6.QtWidgets import QAbstractItemView, QStyle, QStyleOptionViewItem
 
@@ -34,15 +43,16 @@ class Section:
 
 
 class Grid(QAbstractItemView):
-    def __init__(self, name: str) -> None:
+    def __init__(self, name: str, model: QAbstractItemModel) -> None:
         super().__init__()
+        self.set_sections([])  # these two come first, since the setters below lay the view out
+        self.setModel(model)
         self.setAccessibleName(name)
         self.setSelectionMode(QAbstractItemView.SelectionMode.ExtendedSelection)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         # Always on: appearing would narrow the tiles, which can make it vanish again.
         self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)
         self.setVerticalScrollMode(QAbstractItemView.ScrollMode.ScrollPerPixel)
-        self.set_sections([])
 
     def set_sections(self, sections: Sequence[Section]) -> None:
         """Divide the model's rows, in order, among these sections."""
@@ -66,6 +76,7 @@ class Grid(QAbstractItemView):
         self._count = row
         bar, height = self.verticalScrollBar(), self.viewport().height()
         bar.setRange(0, max(0, bottom + _MARGIN - height))
+        bar.setEnabled(bar.maximum() > 0)
         bar.setPageStep(height)
         bar.setSingleStep(self._tile_height // 4)
 

@@ -30,7 +30,7 @@ class Tone(Enum):
     HOVER = ("#e7e8ea", "#3a3c42")
     LINE = ("#d5d6da", "#3c3e44")
     INK = ("#1c1d20", "#e9eaec")
-    MUTED = ("#5f636b", "#a2a6ae")
+    MUTED = ("#5f636b", "#a9adb5")
     FAINT = ("#a4a7ad", "#686b73")
     ACCENT = ("#1763cf", "#6aa9ff")
     ON_ACCENT = ("#ffffff", "#0c1626")

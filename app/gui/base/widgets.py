@@ -58,9 +58,9 @@ class ElidedLabel(QLabel):
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        text = self.fontMetrics().elidedText(self.text(), Qt.TextElideMode.ElideRight, self.width())
+        text = self.fontMetrics().elidedText(self.text(), Qt.TextElideMode.ElideMiddle, self.contentsRect().width())
         with QPainter(self) as painter:
-            painter.drawText(self.rect(), self.alignment() | Qt.TextFlag.TextSingleLine, text)
+            painter.drawText(self.contentsRect(), self.alignment() | Qt.TextFlag.TextSingleLine, text)
 
 
 def box(
@@ -125,6 +125,7 @@ def tool(action: QAction, role: str = "", *, text: bool = False) -> QToolButton:
     action.setToolTip(tooltip(f"{caption(action)}  ({keys})"))
     made.setDefaultAction(action)
     if text:
+        made.setIconSize(QSize(22, 18))  # the extra width parts the icon from the words
         made.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
     return made
 

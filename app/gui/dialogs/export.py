@@ -30,6 +30,7 @@ _SCOPES = {
     Scope.SELECTION: "The selection",
     Scope.ALL: "All, with similar ones",
 }
+_ABOUT = "A report covers every query, the groups and clones, the unread files, the settings and the method."
 _PICTURES = {Pictures.INCLUDE: "Include", Pictures.BLUR: "Blur", Pictures.OMIT: "Leave out"}
 
 
@@ -57,8 +58,7 @@ class ExportDialog(Dialog):
         )
         self.scope.buttons[Scope.SELECTION].setEnabled(bool(selection))
         self.pictures = Radios("Pictures", _PICTURES, Pictures.BLUR if blur else Pictures.INCLUDE)
-        about = "A report covers every query of the case, its groups and clones, the files that were not read, the settings and the method."
-        self.lay_out(row(self.format, self.scope, self.pictures, spacing=24), label(about, "muted", wrap=True))
+        self.lay_out(row(self.format, self.scope, self.pictures, spacing=24), label(_ABOUT, "muted", wrap=True))
         self.add_button("Export…", self._export, primary=True)
         for button in self.format.buttons.values():
             button.toggled.connect(lambda: self.pictures.setEnabled(self.format.value in (".pdf", ".html")))

@@ -1,6 +1,6 @@
 """The list of shortcuts, and what this program is."""
 
-from importlib.metadata import metadata
+from importlib.metadata import version
 
 from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QMenu, QMenuBar, QWidget
@@ -10,6 +10,7 @@ from tiepoint.app.gui.base.theme import logo
 from tiepoint.app.gui.base.widgets import Glyph, caption, column, label, row
 from tiepoint.app.gui.dialogs.prompts import Dialog
 
+TAGLINE = "Finds every copy of a picture, or of any part of it, and shows the proof."
 _GESTURES = (
     ("Pictures", "Zoom both", "Wheel, or double click"),
     ("Pictures", "Pan both", "Drag, once zoomed"),
@@ -37,11 +38,11 @@ def show_shortcuts(menus: QMenuBar) -> None:
 
 
 def show_about(parent: QWidget) -> None:
-    package, glyph = metadata("tiepoint"), Glyph(72)
+    glyph = Glyph(72)
     glyph.show_icon(logo())
     words = column(
-        label(f"Tiepoint {package['Version']}", "display"),
-        label(package["Summary"], wrap=True),
+        label(f"Tiepoint {version('tiepoint')}", "display"),
+        label(TAGLINE, wrap=True),
         label(
             "It works offline and never writes to the evidence. Built with Qt for Python, under the LGPL.",
             "muted",

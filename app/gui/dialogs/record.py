@@ -9,7 +9,7 @@ from tiepoint.app.gui.dialogs.export import written
 from tiepoint.app.gui.dialogs.prompts import choose_file, choose_target
 from tiepoint.app.gui.dialogs.task import Advance, Result, TaskDialog
 from tiepoint.app.gui.state.session import Session
-from tiepoint.engine.store import audit
+from tiepoint.engine.store.audit import LogEntry
 from tiepoint.engine.wording import counted
 
 
@@ -41,9 +41,9 @@ def repeat(parent: QWidget, session: Session) -> None:
 
 def show_log(parent: QWidget, session: Session) -> None:
     def work(_: Advance) -> Result:
-        entries = list(audit.entries(session.case.catalog.read()))
+        entries = session.case.log()
         rows = [
-            (entry.number, entry.time, entry.examiner, entry.action.replace("_", " ").capitalize(), entry.details)
+            (entry.number, entry.time, entry.examiner, entry.action.replace("_", " ").capitalize(), _in_words(entry))
             for entry in reversed(entries)
         ]
         columns = {"No.": 56, "Time (UTC)": 150, "Examiner": 110, "Action": 130, "Details": 480}
@@ -51,6 +51,10 @@ def show_log(parent: QWidget, session: Session) -> None:
         return Result(None, counted(len(entries), "entry", "entries") + " in the audit log", text, columns, rows)
 
     TaskDialog(parent, session, "Audit log", work).open()
+
+
+def _in_words(entry: LogEntry) -> str:
+    return "; ".join(f"{name}: {value}" for name, value in entry.facts.items() if value not in (None, ""))
 
 
 def selftest(parent: QWidget, session: Session) -> None:

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
 
 from tiepoint.app.gui.base.tables import text_table
@@ -34,7 +35,9 @@ class TaskDialog(Dialog):
         self._glyph, self.title, self.text = Glyph(28), label(f"{doing}…", "title"), label(role="muted", wrap=True)
         self._glyph.show_icon(Badge("timer-sand").icon)
         self._bar, self._body = progress_bar(doing), QWidget()
+        self.text.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self.text.hide()
+        self._body.hide()
         self.lay_out(
             row(self._glyph, self.title, spacing=10, grow=self.title), self.text, self._bar, self._body, grow=self._body
         )
@@ -78,6 +81,7 @@ class TaskDialog(Dialog):
         for text, clicked in result.buttons.items():
             self.add_button(text, clicked)
         if result.rows:
+            self._body.show()
             fill(self._body, text_table(result.title, result.columns, result.rows))
             self.resize(sum(result.columns.values()) + 60, 460)
         else:

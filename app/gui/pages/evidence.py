@@ -66,7 +66,7 @@ class EvidencePage(Page):
         self.tabs.addTab(self._browser, "Pictures")
         self.tabs.addTab(self.unread, "Not read")
         self._name, self._path = label(role="title"), ElidedLabel("muted")
-        self._path.setIndent(10)
+        self._path.setContentsMargins(10, 0, 10, 0)
         self.unplugged = Notice(button("Locate…", commands.relocate.trigger))
         top = header(self._name, self._path, self._hide_known, self.flag, grow=self._path)
         self.listing = column(top, self.unplugged, self.tabs, spacing=0, grow=self.tabs, role="panel")
@@ -105,7 +105,7 @@ class EvidencePage(Page):
                 return [id for id in ids if flags.get(id) is wanted]
             return [id for id in ids if id not in hidden] if hidden else ids
 
-        self.context.session.listing.run(read, self._show_pictures, topic=self)
+        self.context.session.listing.run(read, self.show_pictures, topic=self)
         if self.tabs.currentWidget() is self.unread:
             self.unread.load(source_id)
 
@@ -132,7 +132,7 @@ class EvidencePage(Page):
         if counts := source or self._evidence.status:
             self.tabs.setTabText(1, f"Not read  {counts.unread:,}")
 
-    def _show_pictures(self, ids: Sequence[int]) -> None:
+    def show_pictures(self, ids: Sequence[int]) -> None:
         scrolled, row = self.gallery.verticalScrollBar().value(), None
         with suppress(ValueError):
             row = self._current and ids.index(self._current.id)

@@ -39,8 +39,8 @@ class GroupsPage(Page):
         self._groups: list[Group] = []
         self._tested = False
         self.entries = Sidebar("Groups", _tile, context.thumbnails, ())
-        self.first = Choice("Source", context.evidence.choices("Among all sources"))
-        self.second = Choice("Other source", context.evidence.choices("and…"))
+        self.first = Choice[int | None]("Source", {None: ""})
+        self.second = Choice[int | None]("Other source", {None: ""})
         self._count = label("Groups", "strong")
         scope = column(self.first, self.second, margins=(12, 0, 12, 8))
         top = header(self._count, STRETCH, tool(commands.find_groups, text=True))
@@ -60,12 +60,13 @@ class GroupsPage(Page):
         self.entries.chosen.connect(lambda: self._show_group())
         self.results.focused.connect(self.focused)
         self.results.exhausted.connect(lambda: self.entries.step(1))
+        self.results.recalled.connect(self._recall)
         self.activity.changed.connect(self._show_state)
         context.evidence.changed.connect(self._offer_sources)
         context.evidence.indexed.connect(self._catch_up)
         context.evidence.flags_changed.connect(lambda: self._show_groups(self._groups))
-        self.first.activated.connect(self._rescope)
-        self.second.activated.connect(self.enter)
+        self.first.currentIndexChanged.connect(self._offer_partners)
+        self.second.currentIndexChanged.connect(self.enter)
         self._offer_sources()
 
     @property
@@ -85,15 +86,15 @@ class GroupsPage(Page):
         return None if first is None or second is None else (paths[first], paths[second])
 
     def _offer_sources(self) -> None:
-        names = {source.id: plain(source.name) for source in self.context.evidence.sources}
-        pairable = names if len(names) > 1 else {}
-        self.first.offer({None: "Among all sources", **{id: f"Between {name}" for id, name in pairable.items()}})
-        self.second.offer({id: f"and {name}" for id, name in pairable.items() if id != self.first.value} or {None: ""})
-        self.second.setVisible(self.first.value is not None)
+        sources = self.context.evidence.sources
+        pairable = {source.id: f"Between {plain(source.name)}" for source in sources if len(sources) > 1}
+        self.first.offer({None: "Among all sources", **pairable})
 
-    def _rescope(self) -> None:
-        self._offer_sources()
-        self.enter()
+    def _offer_partners(self) -> None:
+        first = self.first.value
+        others = [source for source in self.context.evidence.sources if first not in (None, source.id)]
+        self.second.offer({source.id: f"and {plain(source.name)}" for source in others} or {None: ""})
+        self.second.setVisible(bool(others))
 
     def _find_groups(self) -> None:
         between, case = self._between(), self._session.case
@@ -121,6 +122,12 @@ class GroupsPage(Page):
         self._count.setText(counted(len(shown), "group") if shown else "Groups")
         if self.entries.current != before or not shown:
             self._show_group()
+
+    def _recall(self, reference: Picture) -> None:
+        groups = self.entries.rows.items
+        if (row := next((row for row, group in enumerate(groups) if reference.id in _ids(group)), None)) is not None:
+            self.entries.show_items(groups, row)
+            self._show_group(reference)
 
     def _take_reference(self) -> None:
         if self.results.isVisible() and (focus := self.focus) and focus.match:

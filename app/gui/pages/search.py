@@ -31,7 +31,7 @@ from tiepoint.engine.wording import counted, headline
 
 _EXPLANATIONS = {
     Outcome.NO_COPY: "No picture passed the test of points and pixels. Any below are only the nearest.",
-    Outcome.TOO_LITTLE_DETAIL: "Only identical files can be proved for this query. That does not mean that there is no copy.",
+    Outcome.TOO_LITTLE_DETAIL: "Only an identical file could be proved. There may still be an edited copy.",
     Outcome.LIKENESS_ONLY: "This is a likeness ranking, so a copy may be missing from it. Select a picture to test it.",
 }
 
@@ -50,7 +50,7 @@ class SearchPage(Page):
         self.results = Results(context)
         self.gallery = self.results.grid
         self._glyph, self.headline = Glyph(20), ElidedLabel("title")
-        self.headline.setIndent(6)
+        self.headline.setContentsMargins(5, 0, 0, 0)
         self.explanation = label(role="muted", wrap=True)
         self.explanation.setContentsMargins(12, 0, 8, 8)
         self.coverage = Notice(button("Search Again", commands.search_again.trigger))
@@ -67,7 +67,8 @@ class SearchPage(Page):
         commands.more.triggered.connect(searches.show_more)
         self.entries.chosen.connect(searches.select)
         self.results.focused.connect(self.focused)
-        self.results.exhausted.connect(lambda: self.entries.step(1))
+        self.results.exhausted.connect(searches.select_next_found)
+        self.results.recalled.connect(searches.select_search)
         searches.listed.connect(lambda: self.entries.show_items(list(searches.entries), searches.row))
         searches.shown.connect(self._show_search)
         for source in (searches.activity, context.evidence, context.evidence.activity):

@@ -1,7 +1,8 @@
 """The hashes, paths, sizes and EXIF of the pictures on show, with their differences marked."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from datetime import UTC, datetime, timedelta
+from functools import partial
 from typing import Any, NamedTuple
 
 from PySide6.QtCore import QLocale, Qt
@@ -14,6 +15,7 @@ from tiepoint.app.gui.base.theme import Tone
 from tiepoint.app.gui.state.comparison import Side
 from tiepoint.app.gui.state.subjects import described, dimensions, places
 from tiepoint.engine.results import Picture
+from tiepoint.engine.store.hash_lists import Flag
 from tiepoint.engine.text import plain
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
@@ -58,21 +60,27 @@ class FactsTable(Table):
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
         self.addAction("Copy", lambda: QGuiApplication.clipboard().setText(self.currentIndex().data()))
 
-    def show_sides(self, sides: Sequence[Side], names: tuple[str, str]) -> None:
+    def show_sides(self, sides: Sequence[Side], names: tuple[str, str], flags: Mapping[int, Flag]) -> None:
         scrolled = self.verticalScrollBar().value()
         self.facts.headings = ["", names[0], "", names[1]]
-        self.facts.replace(compare_facts(sides))
+        self.facts.replace(_compare(sides, flags))
         self.horizontalHeader().setVisible(len(sides) > 1)
         for column in (2, 3):
             self.setColumnHidden(column, len(sides) < 2)
         self.verticalScrollBar().setValue(scrolled)
 
 
-def compare_facts(sides: Sequence[Side]) -> list[Fact]:
+def _compare(sides: Sequence[Side], flags: Mapping[int, Flag]) -> list[Fact]:
     """Only content can differ. Places always do, and EXIF that could not be read is unknown rather than absent."""
     both_read = all(side.metadata is not None for side in sides)
     facts = []
-    for read, comparable in ((_place, False), (_content, True), (_exif, both_read), (_other_places, False)):
+    parts: dict[Callable[[Side], dict[str, str]], bool] = {
+        partial(_place, flags): False,
+        _content: True,
+        _exif: both_read,
+        _other_places: False,
+    }
+    for read, comparable in parts.items():
         tables = [read(side) for side in sides]
         for name in dict.fromkeys(name for table in tables for name in table):
             values = [table.get(name, "") for table in tables]
@@ -80,12 +88,10 @@ def compare_facts(sides: Sequence[Side]) -> list[Fact]:
     return facts
 
 
-def _place(side: Side) -> dict[str, str]:
+def _place(flags: Mapping[int, Flag], side: Side) -> dict[str, str]:
     facts = {"Path": next(iter(places(side.subject)), "No longer in the case")}
-    if isinstance(side.subject, Picture) and side.subject.hits:
-        facts["Hash lists"] = plain(
-            "; ".join(f"{hit.flag.capitalize()} in {hit.list_name} {hit.label}" for hit in side.subject.hits)
-        )
+    if isinstance(side.subject, Picture) and side.subject.id in flags:
+        facts["Hash lists"] = flags[side.subject.id].capitalize()
     if isinstance(side.subject, Picture) and side.subject.locations:
         location = side.subject.locations[0]
         modified = _EPOCH + timedelta(seconds=location.modified_ns // 10**9)

@@ -21,8 +21,7 @@ class Gallery(Grid):
         thumbnails: Thumbnails,
         menu: Sequence[QAction],
     ) -> None:
-        super().__init__(name)
-        self.setModel(model)
+        super().__init__(name, model)
         self.setItemDelegate(TileDelegate(tile_at, thumbnails, self))
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
         self.addActions(menu)

@@ -29,7 +29,7 @@ _MEANINGS = {
 class Inspector(QStackedWidget):
     def __init__(self, context: Context) -> None:
         super().__init__()
-        self._commands = context.commands
+        self._commands, self._evidence = context.commands, context.evidence
         self.comparison = Comparison(context.session, context.thumbnails)
         self.stage = Stage(self.comparison, context.commands)
         self.review = ReviewBar(context)
@@ -52,6 +52,7 @@ class Inspector(QStackedWidget):
 
         self.comparison.refocused.connect(self._show)
         self.comparison.refined.connect(self._show_facts)
+        context.evidence.flags_changed.connect(self._show_facts)
         self._show()
 
     def snapshot(self) -> QPixmap:
@@ -63,7 +64,7 @@ class Inspector(QStackedWidget):
     def _show(self) -> None:
         focus, commands = self.comparison.focus, self._commands
         self.setCurrentIndex(focus is not None)
-        for action in (commands.find_copies, commands.find_clones, commands.save_view):
+        for action in (commands.find_copies, commands.find_region, commands.find_clones, commands.save_view):
             action.setEnabled(focus is not None)
         self.review.show_focus(focus)
         self.cues.show_cues(focus.match.cues if focus and focus.match else {})
@@ -71,7 +72,7 @@ class Inspector(QStackedWidget):
         self._show_facts()
 
     def _show_facts(self) -> None:
-        self.facts.show_sides(self.comparison.sides, self.comparison.names)
+        self.facts.show_sides(self.comparison.sides, self.comparison.names, self._evidence.flags)
         if self.comparison.focus:
             badge, verdict, meaning, words = self._describe(self.comparison.focus)
             self._glyph.show_icon(badge.icon)

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from functools import partial
-from itertools import groupby
+from itertools import chain, groupby
 
 from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtGui import QAction
@@ -17,9 +17,10 @@ from tiepoint.app.gui.panels.gallery import Gallery
 from tiepoint.app.gui.panels.tiles import Tile
 from tiepoint.app.gui.state.comparison import Focus
 from tiepoint.app.gui.state.matches import Filter, Matches
-from tiepoint.app.gui.state.subjects import dimensions, title
+from tiepoint.app.gui.state.subjects import dimensions, same, title
 from tiepoint.engine.proof import Relation
 from tiepoint.engine.results import Mark, Match, Picture, Subject
+from tiepoint.engine.text import plain
 from tiepoint.engine.wording import RELATION_TITLES, counted, tie_points
 
 _RELATION_CHOICES = {
@@ -36,7 +37,8 @@ _MARK_CHOICES: dict[frozenset[Mark | None], str] = {
 
 class Results(QWidget):
     focused = Signal()
-    exhausted = Signal()  # the last match was marked
+    exhausted = Signal()  # the last verified match was marked, or the last of all
+    recalled = Signal(object)  # a mark was undone among the matches of this other subject
 
     def __init__(self, context: Context, menu: Sequence[QAction] = ()) -> None:
         super().__init__()
@@ -50,7 +52,7 @@ class Results(QWidget):
         self.table.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
         self.table.addActions(menu)
         self.relation = Choice("Filter by relation", _RELATION_CHOICES)
-        self.source = Choice[int | None]("Filter by source", context.evidence.choices("Any source"))
+        self.source = Choice[int | None]("Filter by source", {None: "Any source"})
         self.mark = Choice("Filter by review mark", _MARK_CHOICES)
         self.hidden_count = label(role="small")
         self.hidden_count.setContentsMargins(12, 4, 12, 4)
@@ -58,6 +60,8 @@ class Results(QWidget):
         filters = row(self.relation, self.source, self.mark, tool(commands.table), margins=(12, 0, 8, 4), spacing=4)
         fill(self, column(filters, self._views, self.hidden_count, spacing=0, grow=self._views))
         self._current: Match | None = None
+        self._wanted: int | None = None  # the picture to select again after a change of order
+        self._awaited: int | None = None  # the one to select once a recalled subject is shown
         self._remarks: Mapping[int, str] = {}
         self._show_table(commands.table.isChecked())
 
@@ -66,7 +70,7 @@ class Results(QWidget):
         for mark, action in (*commands.marks.items(), (None, commands.unmark)):
             action.triggered.connect(partial(self._mark, mark))
         commands.table.toggled.connect(self._show_table)
-        context.evidence.changed.connect(lambda: self.source.offer(context.evidence.choices("Any source")))
+        context.evidence.changed.connect(self._offer_sources)
         context.evidence.flags_changed.connect(self._arrange)
         context.reviews.changed.connect(self._repaint)
         context.reviews.undone.connect(self._reveal)
@@ -88,17 +92,16 @@ class Results(QWidget):
         self, subject: Subject | None, matches: Sequence[Match], remarks: Mapping[int, str] | None = None
     ) -> None:
         """A new order of the same picture's matches keeps the selection. `remarks` are by picture id."""
-        self._remarks = remarks or {}
-        before = self.matches.subject
-        if not (
-            before
-            and subject
-            and (type(before), before.id, before.identity) == (type(subject), subject.id, subject.identity)
-        ):
-            self._current = None
+        if not same(self.matches.subject, subject):
+            self._wanted, self._awaited = self._awaited, None
             self.grid.scrollToTop()
-        self.matches.subject, self.matches.all = subject, matches
+        self.matches.subject, self.matches.all, self._remarks = subject, matches, remarks or {}
         self._arrange()
+
+    def _offer_sources(self) -> None:
+        self.source.offer(
+            {None: "Any source", **{each.id: plain(each.name) for each in self._context.evidence.sources}}
+        )
 
     def _arrange(self) -> None:
         self.matches.arrange(Filter(self.relation.value, self.source.value, self.mark.value))
@@ -112,14 +115,20 @@ class Results(QWidget):
         items = self.matches.items
         runs = groupby(items, lambda match: None if self.matches.is_reference(match) else match.relation)
         self.grid.set_sections([_section(relation, len(list(run))) for relation, run in runs])
-        wanted = self._current and self._current.picture.id
-        first = int(len(items) > 1 and self.matches.is_reference(items[0]))
+        wanted = (row for row, match in enumerate(items) if match.picture.id == self._wanted)
+        # A merely similar picture is not put in front of the examiner unasked.
+        worthy = (
+            row
+            for row, match in enumerate(items)
+            if match.relation is not Relation.SIMILAR and not self.matches.is_reference(match)
+        )
         with QSignalBlocker(self.grid):
-            self.grid.go_to(next((row for row, match in enumerate(items) if match.picture.id == wanted), first))
+            self.grid.go_to(next(chain(wanted, worthy), -1))
         self._moved()
 
     def _moved(self) -> None:
         self._current = None if self.grid.row is None else self.matches.items[self.grid.row]
+        self._wanted = self._current.picture.id if self._current else None
         self.focused.emit()
 
     def _show_table(self, table: bool) -> None:
@@ -135,13 +144,22 @@ class Results(QWidget):
         if self.isVisible() and self.matches.subject and rows:
             others = [match for match in self.selected if not self.matches.is_reference(match)]
             self._context.reviews.change(self.matches.subject, others, mark=mark)
-            if mark and not self.grid.go_to(rows[-1] + 1):
-                self.exhausted.emit()
+            if mark:
+                self._move_on(rows[-1])
+
+    def _move_on(self, row: int) -> None:
+        items = self.matches.items
+        self.grid.go_to(row + 1)
+        if row + 1 == len(items) or (items[row].verified and not items[row + 1].verified):
+            self.exhausted.emit()
 
     def _reveal(self, subject: Subject, picture: Picture) -> None:
-        if self.matches.subject and subject.identity == self.matches.subject.identity:
+        if same(self.matches.subject, subject):
             rows = (row for row, match in enumerate(self.matches.items) if match.picture.id == picture.id)
             self.grid.go_to(next(rows, -1))
+        elif self.isVisible():
+            self._awaited = picture.id
+            self.recalled.emit(subject)
 
     def _repaint(self) -> None:
         self.grid.viewport().update()
@@ -155,12 +173,18 @@ class Results(QWidget):
             FLAGS[flag] if flag else None,
             NOTE if review.note else None,
         )
-        points = tie_points(match.proof)
+        regions = () if match.relation is Relation.SIMILAR else match.proof.regions  # any that it has fit by chance
+        points = tie_points(match.proof) if regions else 0
         detail = (
             counted(points, "tie point") if points else self._remarks.get(match.picture.id, dimensions(match.picture))
         )
         return Tile(
-            title(match.picture), detail, match.picture, badges=list(filter(None, badges)), regions=match.proof.regions
+            title(match.picture),
+            detail,
+            match.picture,
+            badges=list(filter(None, badges)),
+            regions=regions,
+            faded=review.mark is Mark.REJECTED,
         )
 
 

@@ -17,6 +17,8 @@ from tiepoint.app.gui.viewer.overlays import Overlay
 from tiepoint.app.gui.viewer.pane import Pane
 from tiepoint.engine.results import SearchSummary
 
+_NARROWEST = 400  # fixed, so that the window never grows as the buttons change
+
 
 class Stage(QWidget):
     def __init__(self, comparison: Comparison, commands: Commands) -> None:
@@ -31,10 +33,11 @@ class Stage(QWidget):
         self._views = row(*(tool(action, text=True) for action in commands.views.values()), spacing=2)
         self._overlays = row(*map(tool, commands.overlays.values()), margins=(0, 0, 12, 0), spacing=2)
         self._finders = row(tool(commands.find_copies, text=True), tool(commands.find_clones, text=True), spacing=2)
-        others = map(tool, (commands.fit, commands.actual_size, commands.save_view))
+        others = map(tool, (commands.find_region, commands.fit, commands.actual_size, commands.save_view))
         bar = row(
             self._finders, self._views, self.region, STRETCH, self._overlays, *others, margins=(8, 4, 8, 4), spacing=2
         )
+        bar.setMinimumWidth(_NARROWEST)
         fill(self, column(self._canvases, bar, spacing=0, grow=self._canvases))
 
         commands.zoom_in.triggered.connect(lambda: self.canvas.zoom(ZOOM_STEP))
@@ -46,6 +49,7 @@ class Stage(QWidget):
         self.region.currentIndexChanged.connect(self._refine)
         comparison.refocused.connect(self._refocus)
         comparison.refined.connect(self._refine)
+        self._refocus()
 
     @property
     def canvas(self) -> Canvas:
@@ -65,6 +69,7 @@ class Stage(QWidget):
         for pane, side, name in zip(self.pair.panes, comparison.sides, comparison.names, strict=False):
             pane.picture, pane.caption = side.picture, _caption(side, name if len(comparison.sides) > 1 else "")
         self.pair.regions, self.pair.leading_region = comparison.regions, self.region.value
+        self.pair.proved = comparison.proof is None or comparison.proof.relation.verified
         self._layers, self._aligning = None, False
         self._present()
 

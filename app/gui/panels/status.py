@@ -37,6 +37,7 @@ class StatusBar(QStatusBar):
         super().__init__(sizeGripEnabled=False)
         self._evidence, self._commands, self._stoppable = context.evidence, context.commands, stoppable
         self.setFixedHeight(self.fontMetrics().height() + 16)
+        self.setMinimumWidth(1)  # so that a long line never widens the window
         self.setContentsMargins(6, 0, 4, 0)
         self.summary = label(role="muted")
         self._resume = tool(self._commands.resume, text=True)

@@ -19,6 +19,7 @@ from tiepoint.engine.results import Picture, Subject
 
 _BADGE = 15
 _STACK_STEP = 3
+_FADED = 0.35
 
 
 @dataclass(frozen=True)
@@ -30,6 +31,7 @@ class Tile:
     badges: Sequence[Badge] = ()
     regions: Sequence[Region] = ()
     cloned: bool = False  # both ends of the regions lie in this picture
+    faded: bool = False
     done: float | None = None  # the share of some work, as a bar
 
 
@@ -38,13 +40,13 @@ class TileDelegate(QStyledItemDelegate):
 
     def __init__(self, tile_at: Callable[[int], Tile], thumbnails: Thumbnails, parent: QObject) -> None:
         super().__init__(parent)
-        self._tile_at, self._thumbnails = tile_at, thumbnails
+        self.tile_at, self._thumbnails = tile_at, thumbnails
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
         painter.save()
         painter.setRenderHints(QPainter.RenderHint.Antialiasing | QPainter.RenderHint.SmoothPixmapTransform)
         painter.setFont(option.font)
-        self._paint_tile(painter, option, self._tile_at(index.row()))
+        self._paint_tile(painter, option, self.tile_at(index.row()))
         painter.restore()
 
     def _paint_tile(self, painter: QPainter, option: QStyleOptionViewItem, tile: Tile) -> None:
@@ -73,11 +75,13 @@ class TileDelegate(QStyledItemDelegate):
         painter.setBrush(Tone.FAINT.colour)
         for step in behind:
             painter.drawRect(target.translated(step, -step))
+        painter.setOpacity(_FADED if tile.faded else 1)
         painter.drawImage(target, image)
         for number, region in enumerate(tile.regions):
             for outline in (region.query_outline, region.match_outline) if tile.cloned else (region.match_outline,):
                 corners = np.clip((outline + 0.5) / size, 0, 1) * (target.width(), target.height())
                 paint_outline(painter, polygon(corners).translated(target.topLeft()), region_colour(number))
+        painter.setOpacity(1)
         if copies > 1 and well.width() > 4 * _BADGE:
             paint_tag(painter, target.topLeft() + QPoint(4, 4), f"× {copies:,}", QColor(255, 255, 255, 230))
 

@@ -12,7 +12,6 @@ from tiepoint.app.gui.state.session import Session
 from tiepoint.engine.hashlists.flagging import picture_flags
 from tiepoint.engine.results import Source, Status
 from tiepoint.engine.store.hash_lists import Flag
-from tiepoint.engine.text import plain
 from tiepoint.engine.wording import counted
 
 _REFRESH_MILLISECONDS = 1000
@@ -41,10 +40,6 @@ class Evidence(QObject):
     @property
     def unfinished(self) -> list[Source]:
         return [source for source in self.sources if source.available and (source.waiting or not source.scanned)]
-
-    def choices(self, everything: str) -> dict[int | None, str]:
-        """The sources by id, for a drop-down list."""
-        return {None: everything, **{source.id: plain(source.name) for source in self.sources}}
 
     def hide_known(self, hide: bool) -> None:
         self._hide_known = hide

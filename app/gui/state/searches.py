@@ -3,8 +3,8 @@
 from collections.abc import Callable, Sequence
 from dataclasses import fields
 from functools import partial
+from itertools import islice
 from threading import Event
-from typing import cast
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
@@ -87,6 +87,16 @@ class Searches(QObject):
         self.listed.emit()
         self._load()
 
+    def select_search(self, search: SearchSummary) -> None:
+        self.select(self._stored_rows().get(search.id, self.row))
+
+    def select_next_found(self) -> None:
+        """Move on to the next query that has verified matches, if there is one."""
+        for row, entry in islice(enumerate(self.entries), (self.row or 0) + 1, None):
+            if isinstance(entry, SearchSummary) and entry.n_verified:
+                self.select(row)
+                return
+
     def remove_current(self) -> None:
         if self.row is None:
             return
@@ -140,16 +150,19 @@ class Searches(QObject):
         if show or row == self.row:
             self.select(row)
 
-    def _record(self, entry: Search | UnreadQuery) -> int:
+    def _record(self, entry: Entry) -> int:
         """Enter a result in the list, in place of its older self. The matches of a stored one can be read again."""
-        row, kept = len(self.entries), cast(Entry, entry)
+        row = len(self.entries)
         if isinstance(entry, Search) and entry.id:
-            kept = SearchSummary(**{field.name: getattr(entry, field.name) for field in fields(SearchSummary)})
-            ids = [getattr(other, "id", None) for other in self.entries]
-            row = ids.index(entry.id) if entry.id in ids else row
-        self.entries[row : row + 1] = [kept]
+            row = self._stored_rows().get(entry.id, row)
+            entry = SearchSummary(**{field.name: getattr(entry, field.name) for field in fields(SearchSummary)})
+        self.entries[row : row + 1] = [entry]
         self.listed.emit()
         return row
+
+    def _stored_rows(self) -> dict[int, int]:
+        """By search id."""
+        return {entry.id: row for row, entry in enumerate(self.entries) if isinstance(entry, SearchSummary)}
 
     def _load(self) -> None:
         entry = self.current
@@ -171,9 +184,9 @@ class Searches(QObject):
             self._session.records.run(rerank, self._show, topic=self)
 
     def _kept(self, search: Search) -> None:
-        if any(getattr(entry, "id", None) == search.id for entry in self.entries):
-            if self._record(search) == self.row and search.tuning == self.tuning:
-                self._show(search)
+        still_listed = search.id in self._stored_rows()
+        if still_listed and self._record(search) == self.row and search.tuning == self.tuning:
+            self._show(search)
 
     def _show(self, search: Search | None) -> None:
         self.search = search

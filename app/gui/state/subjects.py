@@ -2,12 +2,19 @@
 
 from pathlib import PurePath
 
-from tiepoint.engine.results import Picture, QueryPicture, Subject
+from tiepoint.engine.results import Picture, QueryPicture, SearchSummary, Subject
 from tiepoint.engine.text import placed, plain
 
 
 def described(subject: Subject) -> Picture | QueryPicture:
     return subject if isinstance(subject, Picture) else subject.query
+
+
+def same(one: Subject | None, other: Subject | None) -> bool:
+    """The same search or picture of the case, even if it was read or ranked again."""
+    if isinstance(one, SearchSummary) and isinstance(other, SearchSummary):
+        return (one.id, one.query, one.region) == (other.id, other.query, other.region)
+    return isinstance(one, Picture) and isinstance(other, Picture) and one.id == other.id
 
 
 def places(subject: Subject) -> list[str]:

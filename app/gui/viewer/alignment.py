@@ -14,6 +14,7 @@ _MOST_COMPARED = 2_000_000  # pixels; a finer difference map shows only sensor n
 _TONE_SAMPLES = 20_000
 _TONE_ROUNDS = 3  # each refits to the better-fitting half, so an edit does not skew the fit
 _NOISE, _GLARING = 10.0, 60.0  # grey levels of difference: left by recompression, and shown at full heat
+_GLOW_OPACITY = 0.8  # the picture still shows through
 
 
 class Aligned(NamedTuple):
@@ -38,9 +39,11 @@ def align(query: Pixels, query_size: Size, match: Pixels, match_size: Size, regi
     first = _warp(query, to_query @ from_view, view)
     second = _warp(match, to_match @ from_view, view)
     covered = _warp(np.full(match.shape[:2], 255, np.uint8), to_match @ from_view, view) == 255
+    agreed = np.zeros(covered.shape, np.uint8)
+    cv2.fillPoly(agreed, [np.rint(project(np.linalg.inv(from_view), region.query_outline)).astype(np.int32)], 255)
     # Compared at the coarser picture's detail, or its blur would count as a change.
     coarse = min(min(details) / zoom, np.sqrt(_MOST_COMPARED / covered.size), 1)
-    return Aligned(first, second, _difference(first, second, covered, coarse))
+    return Aligned(first, second, _difference(first, second, covered, agreed, coarse))
 
 
 def _overlap(region: Region, query_size: Size, match_size: Size) -> tuple[float, float, float, float]:
@@ -65,8 +68,8 @@ def _warp(pixels: Pixels, from_view: Doubles, view: Size) -> Array:
     return cv2.warpPerspective(pixels, from_view, view, flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP)
 
 
-def _difference(first: Pixels, second: Pixels, covered: Array, coarse: float) -> Array:
-    """The query, dimmed, glowing wherever the match differs by more than its overall tone."""
+def _difference(first: Pixels, second: Pixels, covered: Array, agreed: Array, coarse: float) -> Array:
+    """The query, dimmed, glowing wherever the match differs by more than the tone of the part that `agreed`."""
     height, width = covered.shape
     size = (max(1, round(width * coarse)), max(1, round(height * coarse)))
     one, other, share = (
@@ -75,21 +78,23 @@ def _difference(first: Pixels, second: Pixels, covered: Array, coarse: float) ->
     )
     inside = share > 0.999
     change = np.zeros(inside.shape, np.float32)
-    if inside.any():
+    trusted = np.flatnonzero(cv2.resize(agreed, size)[inside])
+    if len(trusted):
+        sample = trusted[:: max(1, len(trusted) // _TONE_SAMPLES)]
         # Both ways round, since a grey copy can be made from a colour one but not the reverse.
-        both = (_misfit(one[inside], other[inside]), _misfit(other[inside], one[inside]))
-        change[inside] = min(both, key=np.median)
+        both = (_misfit(one[inside], other[inside], sample), _misfit(other[inside], one[inside], sample))
+        change[inside] = min(both, key=lambda misfit: np.median(misfit[sample]))
     heat = cv2.resize(np.clip((change - _NOISE) / (_GLARING - _NOISE), 0, 1), (width, height))
-    glow = cv2.applyColorMap((128 + 127 * heat).astype(np.uint8), cv2.COLORMAP_INFERNO)[..., ::-1]
+    glow = cv2.applyColorMap((120 + 100 * heat).astype(np.uint8), cv2.COLORMAP_INFERNO)[..., ::-1]
     dimmed = cv2.cvtColor(cv2.cvtColor(first, cv2.COLOR_RGB2GRAY) // 3, cv2.COLOR_GRAY2RGB)
-    opacity = np.minimum(3 * heat, 1)
+    opacity = np.minimum(3 * heat, _GLOW_OPACITY)
     return cv2.blendLinear(glow, dimmed, opacity, 1 - opacity)
 
 
-def _misfit(source: Array, target: Array) -> Array:
-    """How far each target colour is from the best affine map of the source colours."""
+def _misfit(source: Array, target: Array, sample: Array) -> Array:
+    """How far each target colour is from the best affine map of the source colours, fitted on the `sample`."""
     design = np.column_stack([source, np.ones(len(source), np.float32)])
-    sample = kept = np.arange(0, len(source), max(1, len(source) // _TONE_SAMPLES))
+    kept = sample
     for _ in range(_TONE_ROUNDS):
         tone = np.linalg.lstsq(design[kept], target[kept], rcond=None)[0]
         errors = np.abs(design[sample] @ tone - target[sample]).max(axis=1)

@@ -33,6 +33,7 @@ class Canvas(QWidget):
         self.leading_region = 0  # the one that links the zoom
         self.box: Box | None = None
         self.overlays = Overlay.OUTLINES | Overlay.TIE_LINES
+        self.proved = True  # else the outlines are dashed
         self.blur = False
         self.takes_boxes = False
         self._held: Pane | None = None
@@ -65,7 +66,9 @@ class Canvas(QWidget):
             if self.panes:
                 self._paint_pictures(painter)
                 painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-                paint_regions(painter, self.panes[0], self.panes[-1], self.regions, self.overlays)
+                paint_regions(
+                    painter, self.panes[0], self.panes[-1], self.regions, self.overlays, dashed=not self.proved
+                )
                 self._paint_captions(painter)
                 self._paint_box(painter)
 
@@ -107,9 +110,7 @@ class Canvas(QWidget):
         self._held = self._box_start = None
         self.update()
         if min(drawn.width(), drawn.height()) >= _SMALLEST_BOX:
-            corners = np.array([self.panes[0].to_picture(point) for point in (drawn.topLeft(), drawn.bottomRight())])
-            (left, top), (right, bottom) = np.rint(corners + 0.5).astype(int).tolist()
-            self.boxed.emit((left, top, right - left, bottom - top))
+            self.boxed.emit(self.panes[0].box_of(drawn))
 
     def _paint_pictures(self, painter: QPainter) -> None:
         for pane in self.panes:

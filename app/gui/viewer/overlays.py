@@ -16,6 +16,7 @@ from tiepoint.engine.proof import Region
 _REGION_COLOURS = ("#ffd23f", "#4cc9ff", "#ff7ad9", "#5df2b0", "#ff9147")
 _HALO = QColor(0, 0, 0, 150)
 _MOST_LINES = 32  # more would hide the pictures; zooming in brings out the others
+_FEWEST_LINES, _LINE_SPACING = 4, 9  # a small region gets a line for each so many pixels across it
 
 
 class Overlay(Flag):
@@ -50,7 +51,9 @@ def paint_tag(painter: QPainter, corner: QPointF, text: str, colour: QColor) -> 
     painter.drawText(tag, Qt.AlignmentFlag.AlignCenter, text)
 
 
-def paint_regions(painter: QPainter, query: Pane, match: Pane, regions: Sequence[Region], shown: Overlay) -> None:
+def paint_regions(
+    painter: QPainter, query: Pane, match: Pane, regions: Sequence[Region], shown: Overlay, *, dashed: bool
+) -> None:
     """For clones, both panes are the same one."""
     for number, region in enumerate(regions):
         colour = region_colour(number)
@@ -63,7 +66,7 @@ def paint_regions(painter: QPainter, query: Pane, match: Pane, regions: Sequence
                 _paint_keypoints(painter, pane, points, colour)
             if Overlay.OUTLINES in shown:
                 corners = pane.to_screen(outline)
-                paint_outline(painter, polygon(corners), colour)
+                paint_outline(painter, polygon(corners), colour, dashed=dashed)
                 if len(regions) > 1:
                     paint_tag(painter, QPointF(*corners[corners.sum(axis=1).argmin()]), str(number + 1), colour)
             painter.setClipping(False)
@@ -74,8 +77,9 @@ def _paint_ties(painter: QPainter, query: Pane, match: Pane, region: Region, col
     seen = np.flatnonzero(_within(starts, query.frame) & _within(ends, match.frame))
     downwards = seen[np.argsort(starts[seen, 1])]
     faded = QColor(colour.red(), colour.green(), colour.blue(), 170)
+    room = int(np.ptp(starts[seen], axis=0).max() / _LINE_SPACING) if len(seen) else 0
     painter.setBrush(colour)
-    for tie in downwards[np.linspace(0, len(seen) - 1, min(most, len(seen)), dtype=int)]:
+    for tie in downwards[np.linspace(0, len(seen) - 1, min(most, len(seen), max(room, _FEWEST_LINES)), dtype=int)]:
         start, end = QPointF(*starts[tie]), QPointF(*ends[tie])
         painter.setPen(QPen(faded, 1))
         painter.drawLine(start, end)

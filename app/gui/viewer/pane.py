@@ -6,7 +6,7 @@ from PySide6.QtGui import QPainter
 
 from tiepoint.app.gui.viewer.geometry import magnification, project
 from tiepoint.app.gui.viewer.images import Shown
-from tiepoint.engine.arrays import Array, Doubles
+from tiepoint.engine.arrays import Array, Box, Doubles
 
 _LARGEST_SCALE = 32.0
 _CRISP_SCALE = 4.0  # from here on, an examiner wants to see the pixels themselves
@@ -45,6 +45,12 @@ class Pane:
 
     def to_picture(self, point: QPointF) -> Doubles:
         return self._centre + _as_array(point - self.frame.center()) / self.scale
+
+    def box_of(self, area: QRectF) -> Box:
+        """The pixels under an area of the screen."""
+        corners = np.array([self.to_picture(area.topLeft()), self.to_picture(area.bottomRight())])
+        (left, top), (right, bottom) = np.rint(corners + 0.5).astype(int).tolist()
+        return left, top, right - left, bottom - top
 
     def fit(self) -> None:
         self.look(np.zeros(2), 0)

@@ -1,0 +1,162 @@
+"""Starting, evidence, cases, and what holds for the whole window."""
+
+import shutil
+import sys
+from collections import Counter
+from itertools import product
+
+import pytest
+from PySide6.QtGui import Qt
+from PySide6.QtWidgets import QAbstractButton, QAbstractItemView, QAbstractSlider, QComboBox, QLabel, QLineEdit, QMenu
+
+from tiepoint.app.gui.base.theme import Tone
+from tiepoint.engine import Case, sample
+from tiepoint.engine.tuning import Pooling, Profile
+
+MARKUP = "<img src=x><b>bold" if sys.platform != "win32" else "bold"
+
+
+def test_the_demo_opens_with_a_search_on_show(launch):
+    user = launch(demo=True)
+    assert user.window.windowTitle() == "Sample case – Tiepoint"
+    assert set(user.matches(verified=True)) == {path.name for path in sample.ANSWERS[sample.QUERIES[0]]}
+    assert len(user.canvas.panes) == 2
+    assert user.canvas.regions
+
+
+def test_from_an_empty_window_to_an_unplugged_source(launch, tmp_path):
+    drive = tmp_path / "drive"
+    drive.mkdir()
+    shutil.copy(sample.MIRRORED, drive / f"{MARKUP}.jpg")
+    (drive / "notes.txt").write_text("not a picture")
+    user = launch()
+    assert user.window.welcome.isVisible()
+
+    user.drop(sample.QUERIES[0])
+    assert user.page.placeholder.title.text() == "Nothing to search in yet"
+    user.drop(drive)
+    assert user.matches(verified=True) == [f"{MARKUP}.jpg"]
+    assert all(label.textFormat() == Qt.TextFormat.PlainText for label in user.window.findChildren(QLabel))
+    assert "<b>" not in user.page.results.matches.index(0, 0).data(Qt.ItemDataRole.ToolTipRole)
+
+    user.press("Ctrl+1")
+    assert user.entries() == ["All sources\n1 picture", "drive\n1 picture  ·  1 not read"]
+    user.page.tabs.setCurrentIndex(1)
+    user.wait()
+    assert [place for place, _ in user.page.unread.rows.items] == [str(drive / "notes.txt")]
+
+    user.quit()
+    drive.rename(tmp_path / "elsewhere")
+    user = launch()
+    assert user.canvas.panes[1].caption.endswith("(stored thumbnail)")
+    user.press("4")
+    assert user.canvas.panes
+
+    user.press("Ctrl+1")
+    user.open_entry("drive")
+    with user.choosing(tmp_path / "elsewhere"):
+        user.click("Locate…")
+    assert user.case.sources()[0].available
+    user.press("F2")
+    user.dialog.findChild(QLineEdit).setText("Exhibit 7")
+    user.click("Save")
+    assert user.entries()[1].startswith("Exhibit 7\n1 picture")
+    user.press("F")
+    assert user.inspector.verdict.text() == "Identical"
+
+    user.press("Ctrl+1", "Ctrl+Shift+Del")
+    user.click("Remove", user.dialog)
+    assert user.entries() == ["All sources\n0 pictures"]
+    user.press("Ctrl+2")
+    assert "the case now has 0" in user.page.coverage.text.text()
+    assert not user.notice
+
+
+def test_indexing_that_is_paused_or_closed_on_resumes(launch):
+    user = launch()
+    user.drop(sample.ARCHIVE, wait=False)
+    user.wait(lambda: user.window.commands.pause.isEnabled())
+    user.window.commands.pause.trigger()
+    user.wait()
+    assert user.window.commands.resume.isEnabled()
+    user.window.commands.resume.trigger()
+    user.quit()
+
+    user = launch()
+    user.click("Resume Indexing")
+    assert user.case.status().indexed == len(list(sample.ARCHIVE.iterdir()))
+    assert not user.window.commands.resume.isEnabled()
+
+
+def test_a_new_case_takes_its_details_and_profile_and_the_old_one_is_recent(launch, tmp_path):
+    user = launch()
+    user.press("Ctrl+N")
+    dialog = user.dialog
+    dialog.title.setText("Harbour")
+    dialog.number.setText("27/114")
+    dialog.folder.setText(str(tmp_path))
+    assert dialog.problem.isVisible()
+    dialog.folder.setText(str(tmp_path / "harbour"))
+    dialog.dimensions.choose(32)
+    dialog.pooling.choose(Pooling.MAX)
+    user.click("Create")
+    assert user.case.details().profile == Profile(dimensions=32, pooling=Pooling.MAX)
+    assert user.window.windowTitle() == "27/114  ·  Harbour – Tiepoint"
+    assert [action.text() for action in user.window.commands.recent.actions()] == [str(tmp_path / "case")]
+
+    user.press("Ctrl+I")
+    user.dialog.examiner.setText("Examiner 1")
+    user.click("Save")
+    assert user.case.details().examiner == "Examiner 1"
+
+    with user.choosing(sample.ARCHIVE):
+        user.press("Ctrl+O")
+    assert user.notice.startswith("There is no case in")
+    user.press("Ctrl+Alt+1")
+    assert user.case.folder == tmp_path / "case"
+
+
+def test_a_case_that_is_open_elsewhere_can_be_searched_but_not_marked(launch, searched_sample, tmp_path):
+    with Case(shutil.copytree(searched_sample, tmp_path / "case")):
+        user = launch()
+        assert "read-only" in user.notice
+        user.drop(sample.QUERIES[1])
+        assert user.page.headline.text() == "2 verified matches"
+        user.press("C")
+        assert user.page.results.matches.review(user.page.results.matches.items[0]).mark is None
+
+
+def test_everything_can_be_reached_by_keyboard_and_fits_a_small_screen(user, launch):
+    menus = user.window.menuBar().findChildren(QMenu)
+    actions = [action for menu in menus for action in menu.actions() if not (action.isSeparator() or action.menu())]
+    assert [action.text() for action in actions if action.shortcut().isEmpty()] == []
+    assert max(Counter(keys.toString() for action in actions for keys in action.shortcuts()).values()) == 1
+
+    for page in "1342":
+        user.press(f"Ctrl+{page}")
+        kinds = (QAbstractButton, QAbstractItemView, QAbstractSlider, QComboBox, QLineEdit)
+        controls = [each for kind in kinds for each in user.window.findChildren(kind) if each.isVisible()]
+        focusable = [each for each in controls if each.focusPolicy() != Qt.FocusPolicy.NoFocus]
+        assert [each for each in focusable if not (each.accessibleName() or each.property("text"))] == []
+        assert user.window.minimumSizeHint().width() <= 1280
+        assert user.window.minimumSizeHint().height() <= 660
+
+    user.press("B", "T", "Ctrl+Alt+B")
+    user.quit()
+    user = launch()
+    assert user.canvas.blur
+    assert user.page.results.table.isVisible()
+    assert user.window.palette().window().color().lightness() < 60
+
+
+@pytest.mark.parametrize("theme", [0, 1], ids=["light", "dark"])
+def test_text_has_the_contrast_that_wcag_asks_for(theme):
+    def luminance(tone):
+        channels = [value / 255 for value in bytes.fromhex(tone.value[theme][1:])]
+        linear = [value / 12.92 if value <= 0.04045 else ((value + 0.055) / 1.055) ** 2.4 for value in channels]
+        return 0.2126 * linear[0] + 0.7152 * linear[1] + 0.0722 * linear[2] + 0.05
+
+    grounds = (Tone.WINDOW, Tone.PANEL, Tone.STAGE, Tone.SELECTED)
+    for pair in [*product((Tone.INK, Tone.MUTED), grounds), (Tone.ON_ACCENT, Tone.ACCENT)]:
+        darker, lighter = sorted(map(luminance, pair))
+        assert lighter / darker >= 4.5, pair
