@@ -42,10 +42,11 @@ def with_img_fp(folders: Sequence[Path], scratch: Path) -> Answer:
 def with_czkawka(folders: Sequence[Path], scratch: Path) -> Answer:
     out = scratch / "groups.json"
     places = [word for folder in folders for word in ("--directories", folder.resolve())]
-    # By default it passes over small files and mirrored copies.
+    # Its defaults find next to no edited copy, so it gets the most forgiving settings that its help recommends.
+    forgiving = ("--max-difference", 20, "--image-filter", "Lanczos3")
     thorough = ("--minimal-file-size", 1, "--geometric-invariance", "mirror-flip-rotate90")
     output = ("--disable-cache", "--ignore-error-code-on-found", "--compact-file-to-save", out)
-    done = run("czkawka_cli", "image", *places, *thorough, *output)
+    done = run("czkawka_cli", "image", *places, *forgiving, *thorough, *output)
     return done, [[file["path"] for file in group] for group in json.loads(out.read_bytes())]
 
 
