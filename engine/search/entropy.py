@@ -18,7 +18,7 @@ from tiepoint.engine.coding.pyramid import CELLS, LEVELS, NO_WORD
 
 EPSILON = 0.25  # of a bin's p + q, added to both sides of its ratio so that an empty side has a logarithm
 BLOCK = 2**16 // CELLS  # pictures that share posting lists, so that a picture and a cell fit in 16 bits
-_OWN_LIMIT = math.log(1 + 1 / EPSILON) / 4  # what a picture's own sum approaches as its points grow many
+DISJOINT = math.log(1 + 1 / EPSILON) / 2  # the entropy between pictures of many points that share no word
 
 
 class InvertedFile(NamedTuple):
@@ -55,5 +55,5 @@ def inverted_file(words: Array, cells: Array, size: int) -> InvertedFile:
         terms = term(shares(np.diff(firsts, append=len(keys)), totals[pictures]), 0)
         own += np.bincount(pictures, terms, len(words))
     # A picture with no points has no distribution. It counts as one that shares nothing, or it would be near all.
-    own[totals == 0] = _OWN_LIMIT
+    own[totals == 0] = DISJOINT / 2
     return InvertedFile(starts.astype(np.uint32), keys.astype(np.uint16), totals, own)

@@ -8,29 +8,35 @@ from tiepoint.engine.arrays import Array, Floats
 from tiepoint.engine.codes import Segment, Shelf
 from tiepoint.engine.coding.likeness_codes import LikenessQuery, global_cues, local_cues, records
 from tiepoint.engine.jit import kernel
-from tiepoint.engine.search.entropy import InvertedFile
+from tiepoint.engine.search.entropy import DISJOINT, InvertedFile
 from tiepoint.engine.search.entropy_scan import EntropyQuery
 from tiepoint.engine.search.likeness_tables import VOCABULARY_SIZES, inverse_lengths
 from tiepoint.engine.search.ranking import Distances, rank
 from tiepoint.engine.tuning import Profile, Tuning
+
+ORTHOGONAL = 2.0  # the squared distance between unit vectors that have nothing in common
 
 
 def measure(query: LikenessQuery, shelf: Shelf, profile: Profile) -> Distances:
     """Semi-Relative Entropies for `sift` and `lssd`; squared distances for `local`, `global` and `colour`."""
     segments, codes = shelf.segments, records([query.codes], profile)[0]
     if not segments:
-        return Distances(np.zeros(0, np.int64), {})
+        return Distances(np.zeros(0, np.int64), {}, {})
     views = codes["lssd_words"], np.frombuffer(query.downsampled, "<u2")
     cues = {
         "sift": _entropies("sift", codes["sift_words"], codes["cells"], segments),
         "lssd": np.minimum(*(_entropies("lssd", words, codes["cells"], segments) for words in views)),
-        "local": _squared_distances(local_cues(profile), codes, segments),
-        "global": _squared_distances(global_cues(profile), codes, segments),
     }
+    unrelated = dict.fromkeys(cues, DISJOINT)
+    vectors = {"local": local_cues(profile), "global": global_cues(profile)}
     if profile.colour:
-        cues["colour"] = _squared_distances(["palette"], codes, segments)
+        vectors["colour"] = ("palette",)
+    for cue, names in vectors.items():
+        cues[cue], unrelated[cue] = _squared_distances(names, codes, segments), ORTHOGONAL * len(names)
     live = np.concatenate([segment.live for segment in segments])
-    return Distances(np.flatnonzero(live), cues if live.all() else {cue: row[live] for cue, row in cues.items()})
+    if not live.all():
+        cues = {cue: distances[live] for cue, distances in cues.items()}
+    return Distances(np.flatnonzero(live), cues, unrelated)
 
 
 def best_candidates(distances: Distances, shelf: Shelf, count: int) -> list[int]:
@@ -63,4 +69,4 @@ def _add_squared_distances(vector: Array, scale: np.float32, vectors: Array, sca
         product = np.int32(0)
         for i in range(len(vector)):
             product = np.int32(product + vector[i] * vectors[row, i])
-        total[row] += max(2 - 2 * product * scale * scales[row], 0)
+        total[row] += max(ORTHOGONAL * (1 - product * scale * scales[row]), 0)

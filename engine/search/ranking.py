@@ -1,15 +1,32 @@
-"""Puts a case in order from what has been measured. This is all that a slider reruns."""
+"""Puts a case in order from what has been measured. This is all that a slider reruns.
+
+A score depends only on the pair and the settings, never on what else the case holds, so it means the same for
+every query. One paper alone scores 100 for an equal picture and 0 for one with nothing in common. `combined` gives
+
+    identical 100      copy 75 to 100      shared region 50 to 75      unverified below 50
+"""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
-from tiepoint.engine.arrays import Array, Floats
+from tiepoint.engine.arrays import Array, Doubles, Floats
 from tiepoint.engine.proof import Proof, Relation
 from tiepoint.engine.search import two_stage
 from tiepoint.engine.tuning import Method, Tuning
+
+FULL_SCORE = 100.0
+
+# What each kind of likeness counts for in `combined`. Strangers share few words, so a little of multicue says much.
+MULTICUE_WEIGHT, PSC_WEIGHT, COLOUR_WEIGHT = 8.0, 1.0, 1.0
+# Likeness earns half its points at a little more than a stranger reaches, and can never earn them all.
+LIKENESS_POINTS, HALF_LIKENESS = 20.0, 2.0
+# Geometry earns next to nothing at the strengths that chance gives, and soon after more than any likeness can.
+GEOMETRY_POINTS, HALF_STRENGTH, STEEPNESS = 30.0, 18.0, 3
+# A verified match starts from its relation's floor. Likeness and the strength of its proof place it in the band.
+FLOORS = {Relation.SHARED_REGION: 50.0, Relation.COPY: 75.0}
+VERIFIED_LIKENESS_POINTS, VERIFIED_GEOMETRY_POINTS, HALF_VERIFIED_STRENGTH = 10.0, 15.0, 50.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -18,41 +35,86 @@ class Distances:
 
     slots: Array  # of the live pictures, ascending
     cues: Mapping[str, Floats]  # a distance for each of those slots
-
-    @cached_property
-    def norms(self) -> dict[str, tuple[float, float]]:
-        return {cue: (float(d.mean()), float(d.std()) + 1e-3) for cue, d in self.cues.items()}
+    unrelated: Mapping[str, float]  # each cue's distance between pictures that have nothing in common
 
 
 @dataclass(frozen=True)
 class Ranked:
     slot: int
     score: float
-    cues: Mapping[str, float]  # what each cue added to the score; the keys are those of `tuning.CUE_TITLES`
+    cues: Mapping[str, float]  # the parts that add up to the score; the keys are those of `tuning.CUE_TITLES`
 
 
 def rank(proofs: Mapping[int, Proof], distances: Distances, order: Array, tuning: Tuning, top: int) -> list[Ranked]:
-    """Best first: in `combined`, every verified match and `top` others; otherwise the `top` by one paper."""
+    """Best first: in `combined`, every verified match and the `top` others; otherwise the `top` by one paper."""
     if len(distances.slots) == 0:
         return []
-    papers = {
-        Method.MULTICUE: {"sift": tuning.sift_weight, "lssd": 1 - tuning.sift_weight},
-        Method.PSC: two_stage.part_weights(tuning),
-    }
     combined = tuning.method is Method.COMBINED
-    groups = [*papers.values(), {"colour": 1.0}] if combined else [papers[tuning.method]]
-    parts = {}
-    for group in groups:
-        if group.keys() <= distances.cues.keys():
-            spread = sum(weight * distances.norms[cue][1] for cue, weight in group.items())
-            parts |= {c: (distances.norms[c][0] - distances.cues[c]) * (w / spread) for c, w in group.items()}
-    verified = 0
+    proofs = proofs if combined else {}
+    weights = _weights(distances, tuning)
+    passed = np.ones(len(distances.slots), np.bool_)
+    if tuning.method is not Method.MULTICUE:
+        passed = two_stage.survivors(distances.cues["global"], distances.cues["local"], tuning)
+    proved = np.searchsorted(distances.slots, list(proofs))
+    verified = sum(proof.relation.verified for proof in proofs.values())
+
+    likeness = sum(_parts(distances, weights, slice(None)).values(), np.float32(0))
+    rows = np.concatenate([proved, np.setdiff1d(_best(likeness, passed, top + len(proofs)), proved)])
+    # A picture that the stages cut keeps its proof, and nothing else.
+    likeness = np.asarray(likeness[rows] * passed[rows], np.float64)
+    factor = passed[rows].astype(np.float64)
+    parts: dict[str, Doubles] = {}
     if combined:
-        parts["geometry"] = geometry = np.zeros(len(distances.slots), np.float32)
-        for slot, proof in proofs.items():
-            verified += proof.relation.verified
-            if proof.relation is not Relation.COMMON_ELEMENT:
-                geometry[np.searchsorted(distances.slots, slot)] = proof.strength + 1e4 * proof.relation.verified
-    scores = np.sum(list(parts.values()), axis=0)
-    rows = np.lexsort((order[distances.slots], -scores))[: top + verified]
-    return [Ranked(int(distances.slots[r]), float(scores[r]), {c: float(p[r]) for c, p in parts.items()}) for r in rows]
+        parts["geometry"], points = _fuse(list(proofs.values()), likeness)
+        factor *= points
+    parts |= {cue: part * factor for cue, part in _parts(distances, weights, rows).items()}
+    scores = likeness * factor + parts.get("geometry", 0)
+
+    slots = distances.slots[rows]
+    return [
+        Ranked(int(slots[row]), float(scores[row]), {cue: float(part[row]) for cue, part in parts.items()})
+        for row in np.lexsort((order[slots], -scores))[: top + verified]
+    ]
+
+
+def _weights(distances: Distances, tuning: Tuning) -> dict[str, float]:
+    """What a unit of each cue's distance is worth. Within a paper they stand as in its formula."""
+
+    def scaled(weights: Mapping[str, float], full: float) -> dict[str, float]:
+        unrelated = sum(weight * distances.unrelated[cue] for cue, weight in weights.items())
+        return {cue: full * weight / unrelated for cue, weight in weights.items()}
+
+    multicue = {"sift": tuning.sift_weight, "lssd": 1 - tuning.sift_weight}  # Eq. 5
+    psc = two_stage.part_weights(tuning)
+    if tuning.method is not Method.COMBINED:
+        return scaled(multicue if tuning.method is Method.MULTICUE else psc, FULL_SCORE)
+    colour = {"colour": 1.0} if "colour" in distances.cues else {}
+    return scaled(multicue, MULTICUE_WEIGHT) | scaled(psc, PSC_WEIGHT) | scaled(colour, COLOUR_WEIGHT)
+
+
+def _parts(distances: Distances, weights: Mapping[str, float], rows: Array | slice) -> dict[str, Array]:
+    return {cue: (distances.unrelated[cue] - distances.cues[cue][rows]) * weight for cue, weight in weights.items()}
+
+
+def _best(likeness: Array, passed: Array, count: int) -> Array:
+    """The rows of the `count` most alike that passed, and of any that tie with the last."""
+    if 0 < count < np.count_nonzero(passed):
+        passed = passed & (likeness >= np.partition(likeness[passed], -count)[-count])
+    return np.flatnonzero(passed)
+
+
+def _fuse(proofs: list[Proof], likeness: Doubles) -> tuple[Doubles, Doubles]:
+    """Each row's points for geometry, and its points for a unit of likeness. The first rows have the proofs."""
+    geometry, rate = np.zeros(len(likeness)), 1 / (np.abs(likeness) + HALF_LIKENESS)
+    points = np.full(len(likeness), LIKENESS_POINTS)
+    for row, proof in enumerate(proofs):
+        if proof.relation is Relation.IDENTICAL:
+            geometry[row], points[row] = FULL_SCORE, 0
+        elif proof.relation.verified:
+            share = proof.strength / (proof.strength + HALF_VERIFIED_STRENGTH)
+            geometry[row] = FLOORS[proof.relation] + VERIFIED_GEOMETRY_POINTS * share
+            points[row] = VERIFIED_LIKENESS_POINTS if likeness[row] > 0 else 0
+        elif proof.relation is not Relation.COMMON_ELEMENT:
+            odds = (proof.strength / HALF_STRENGTH) ** STEEPNESS
+            geometry[row] = GEOMETRY_POINTS * odds / (odds + 1)
+    return geometry, points * rate
