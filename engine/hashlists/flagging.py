@@ -11,9 +11,10 @@ from tiepoint.engine.evidence.reasons import system_reason
 from tiepoint.engine.hashlists.entries import Entry, Kind
 from tiepoint.engine.hashlists.reading import read_list
 from tiepoint.engine.reports.output import OnCount, Steps, file_sha256
+from tiepoint.engine.results import Picture
 from tiepoint.engine.store import hash_lists as store
 from tiepoint.engine.store.audit import Action
-from tiepoint.engine.store.hash_lists import Flag, FlaggedFile, HashList
+from tiepoint.engine.store.hash_lists import Flag, FlaggedFile, HashList, Hit
 from tiepoint.engine.text import plain
 
 if TYPE_CHECKING:
@@ -77,6 +78,12 @@ def flagged_files(case: "Case", flag: Flag | None = None) -> Iterator[FlaggedFil
 def picture_flags(case: "Case") -> dict[int, Flag]:
     """By picture id, for the flagged pictures only."""
     return store.picture_flags(case.catalog.read())
+
+
+def hits_of(case: "Case", picture: Picture) -> list[Hit]:
+    """The hits on a picture, and on the containers that hold it."""
+    sha256s = dict.fromkeys([picture.sha256, *(location.file_sha256 for location in picture.locations)])
+    return [hit for sha256 in sha256s for hit in store.hits(case.catalog.read(), sha256)]
 
 
 def _add(case: "Case", path: Path, flag: Flag, name: str, progress: OnCount | None) -> int:

@@ -14,6 +14,7 @@ from tiepoint.engine.errors import UnreadableError
 from tiepoint.engine.hashlists.entries import Entry, Kind, kind_named, read_entry, squeezed
 
 _OPENING_LINES = 1000  # ample for any title and heading, and for a sample of the values
+_BEYOND_CHANCE = 3  # values with half of their bits set
 
 # Looser than a hash, so that a mistyped first entry is refused and not passed over as a title.
 _HASH_LIKE = re.compile(r"(?=[a-z]*\d)[0-9a-z]{28,}|[a-f]{28,}", re.IGNORECASE)
@@ -56,10 +57,10 @@ def _is_remark(line: str) -> bool:
 
 def _holds_pdq(heading: list[str], lines: list[str]) -> bool:
     """PDQ and SHA-256 are equally long. But PDQ sets exactly half of its bits, as only one SHA-256 in twenty does."""
-    values = [found[0] for line in lines if (found := _HASH_LIKE.search(line))]
+    values = {found[0] for line in lines if (found := _HASH_LIKE.search(line))}
     balanced = sum(bool(re.fullmatch("[0-9a-fA-F]{64}", text)) and int(text, 16).bit_count() == 128 for text in values)
     says_sha256 = re.search(r"sha-?256|\w{64} [ *]", "".join(heading + lines[:1]), re.IGNORECASE)
-    return balanced > len(values) / 2 and not says_sha256
+    return balanced > len(values) / 2 and (balanced >= _BEYOND_CHANCE or not says_sha256)
 
 
 def _parse_line(line: str) -> dict[str, str] | None:

@@ -105,7 +105,7 @@ def _search(report: Report, overview: Overview) -> Json:
 
 def _match(search: Search, finding: Finding) -> Iterator[Json]:
     picture = finding.match.picture
-    more = {"exhibit": finding.exhibit, **_identity(picture), "hits": list(map(_hit, picture.hits))}
+    more = {"exhibit": finding.exhibit, **_identity(picture), "hits": list(map(_hit, finding.hits))}
     for row, location in zip(match_json(search, finding.match), picture.locations, strict=True):
         yield row | more | {"file_sha256": location.file_sha256}
     if not picture.locations:  # it has left the case, and is still what the search found

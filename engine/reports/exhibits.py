@@ -97,7 +97,7 @@ def _exhibit(report: Report, search: SearchSummary, query: Plate, finding: Findi
     match, picture = finding.match, finding.match.picture
     hits = [
         Fact("Hash list", f"{hit.flag.title()} in “{hit.list_name}”" + (f": {hit.label}" if hit.label else ""))
-        for hit in picture.hits
+        for hit in finding.hits
     ]
     first = picture.locations[0] if picture.locations else None
     return Exhibit(

@@ -12,7 +12,7 @@ from tiepoint.engine.reports.options import ReportOptions, Scope
 from tiepoint.engine.reports.output import OnCount, Steps
 from tiepoint.engine.results import Clones, Group, Mark, Match, Search, SearchSummary, UnreadFile
 from tiepoint.engine.store import audit
-from tiepoint.engine.store.hash_lists import Flag, FlaggedFile
+from tiepoint.engine.store.hash_lists import Flag, FlaggedFile, Hit
 from tiepoint.engine.versions import versions
 
 
@@ -36,6 +36,7 @@ class Finding:
 
     exhibit: str  # such as "2.5", the fifth exhibit of the second search
     match: Match
+    hits: list[Hit]
 
 
 class Report:
@@ -80,7 +81,8 @@ class Report:
         chosen = [match for match in search.matches if self._holds(search, match)]
         self._steps.advance(1)
         return search, self._steps.each(
-            Finding(f"{overview.number}.{place}", match) for place, match in enumerate(chosen, 1)
+            Finding(f"{overview.number}.{place}", match, flagging.hits_of(self.case, match.picture))
+            for place, match in enumerate(chosen, 1)
         )
 
     def groups(self) -> Iterator[tuple[int, Group]]:

@@ -10,9 +10,9 @@ from typing import TYPE_CHECKING, TypeVar
 
 from tiepoint.engine.errors import TiepointError
 from tiepoint.engine.evidence.reasons import system_reason
-from tiepoint.engine.folders import check_export
 from tiepoint.engine.jobs import Meter
 from tiepoint.engine.store import audit
+from tiepoint.engine.store.lookups import CATALOG_NAME
 
 if TYPE_CHECKING:
     from tiepoint.engine.case import Case
@@ -52,7 +52,9 @@ def logged_export(case: "Case", out: Path, **facts: object) -> Iterator[Path]:
     """A `whole_file` outside the evidence, made from one state of the case, whose hash enters the audit log."""
     if case.read_only:
         raise TiepointError("This case is open read-only, so the export could not be recorded in its log.")
-    check_export(case.catalog, out)
+    case.check_export(out)
+    if out.name.lower().startswith(CATALOG_NAME):
+        raise TiepointError(f"A file called {out.name} is part of the case, so no export may take that name.")
     with whole_file(out) as draft:
         with (db := case.catalog.read()).atomic():
             as_of = audit.latest(db)

@@ -171,14 +171,9 @@ def record_checks(db: Database, list_id: int, sha256s: Iterable[bytes], labels: 
     db.conn.executemany("INSERT OR IGNORE INTO hash_hits VALUES (?, ?, ?)", rows)
 
 
-def hits(db: Database, sha256s: Iterable[str]) -> dict[str, list[Hit]]:
-    """The hits of those contents that have any."""
+def hits(db: Database, sha256: str) -> list[Hit]:
     query = "SELECT name, flag, label FROM hash_hits AS hit JOIN hash_lists ON id = list WHERE hit.sha256 = ?"
-    found: dict[str, list[Hit]] = {}
-    for sha256 in set(sha256s):
-        for name, flag, label in db.execute(query, [bytes.fromhex(sha256)]):
-            found.setdefault(sha256, []).append(Hit(name, Flag(flag), label))
-    return found
+    return [Hit(name, Flag(flag), label) for name, flag, label in db.execute(query, [bytes.fromhex(sha256)])]
 
 
 def picture_flags(db: Database) -> dict[int, Flag]:
@@ -207,9 +202,3 @@ def flagged_files(db: Database, flag: Flag | None) -> Iterator[FlaggedFile]:
     ):
         place = Path(os.fsdecode(root), os.fsdecode(path))
         yield FlaggedFile(place, member, sha256.hex(), Hit(name, Flag(listed_as), label))
-
-
-def overall_flag(found: Iterable[Hit]) -> Flag | None:
-    """Notable outranks known, so that hiding known files can never hide a notable one."""
-    flags = {hit.flag for hit in found}
-    return next((flag for flag in Flag if flag in flags), None)
