@@ -6,67 +6,86 @@ from itertools import islice
 import cv2
 import numpy as np
 
-from tiepoint.engine.arrays import Array, Doubles, Floats, Pixels, Size
+from tiepoint.engine.arrays import Array, Floats, Pixels, Size
+from tiepoint.engine.features.keypoints import resized, size_for
 from tiepoint.engine.proof import Region
+from tiepoint.engine.search.alignment import AGREES
 from tiepoint.engine.search.clones import leads
-from tiepoint.engine.search.clones.patches import Patch, grow
+from tiepoint.engine.search.clones.patches import Patch, grow, with_smooth_parts
 from tiepoint.engine.search.clones.verdict import is_clone
-from tiepoint.engine.search.geometry import fit, project, tied
-from tiepoint.engine.search.pairs import Pairs
+from tiepoint.engine.search.geometry import errors, project, tied
+from tiepoint.engine.search.pairs import MIRRORED, Pairs
 from tiepoint.engine.search.proving import _keypoints
 from tiepoint.engine.search.sides import Side
 
-MOST_LEADS = 40
+MOST_PIXELS = 1100**2  # that are compared
+MOST_LEADS = 60  # a page of text or a tiled wall offers hundreds
 
 
 def find_clones(rgb: Pixels, size: Size) -> list[Region]:
     """The repeated regions of a picture of that full size, from pixels that may have been decoded smaller."""
-    picture, pairs = _prepared(rgb, size)
-    return [_region(picture, pairs, patch) for patch in _patches(picture, pairs) if is_clone(patch)]
+    picture = _side(rgb, size)
+    pairs = leads.twins(picture.points)
+    regions: list[Region] = []
+    for patch in sorted(filter(is_clone, _patches(picture, pairs)), key=lambda patch: -patch.evidence):
+        region = _region(patch, pairs)
+        # Three copies make three pairs, and the last shows nothing new.
+        if not (_shown(region.query_outline, regions) and _shown(region.match_outline, regions)):
+            regions.append(region)
+    return regions
 
 
-def _prepared(rgb: Pixels, size: Size) -> tuple[Side, Pairs]:
+def _side(rgb: Pixels, size: Size) -> Side:
     grey = np.asarray(cv2.cvtColor(rgb, cv2.COLOR_RGB2GRAY))
-    picture = Side(leads.keypoints(grey, size), size, grey)
-    return picture, leads.twins(picture.points)
+    if grey.size > MOST_PIXELS:
+        grey = resized(grey, size_for(size, MOST_PIXELS))
+    return Side(leads.keypoints(grey, size), size, grey)
 
 
 def _patches(picture: Side, pairs: Pairs) -> Iterator[Patch]:
-    spent, tried = np.zeros(len(pairs), np.bool_), 0
-    for rows in leads.consensuses(pairs):
-        if spent[rows].mean() >= 0.5:
-            continue
-        tried += 1
-        if tried > MOST_LEADS:
-            return
-        fitted = fit(pairs[rows], np.ones(len(rows), np.bool_))
-        if len(fitted.ties) < 2:
-            continue
-        homography, seeds = fitted.homography, fitted.ties.stored[:, :2]
-        if np.hypot(*fitted.ties.stored[:, 2:4].T).sum() > 1.1 * np.hypot(*fitted.ties.query[:, 2:4].T).sum():
-            homography, seeds = np.linalg.inv(homography), fitted.ties.query[:, :2]
+    spent = np.zeros(len(pairs), np.bool_)
+    fresh = (rows for rows in leads.consensuses(pairs) if spent[rows].mean() < 0.5)
+    for rows in islice(fresh, MOST_LEADS):
         spent[rows] = True
-        if patch := grow(picture, homography, seeds):
+        fitted = leads.shrinking_fit(pairs[rows])
+        if len(fitted.ties) >= 2 and (patch := grow(picture, fitted.homography, fitted.ties.stored[:, :2])):
             spent |= _explained(patch, pairs.query, pairs.stored) | _explained(patch, pairs.stored, pairs.query)
             yield patch
 
 
 def _explained(patch: Patch, sources: Floats, targets: Floats) -> Array:
-    inside = ((targets[:, :2] > patch.canvas.box[:2]) & (targets[:, :2] < patch.canvas.box[2:])).all(axis=1)
-    return inside & (np.hypot(*(project(patch.homography, sources[:, :2]) - targets[:, :2]).T) < 0.01)
+    """Which pairs of frames tie the patch's two places together."""
+    rows = np.flatnonzero(errors(patch.layover.homography, sources, targets, 0.0, 0.0, 0.0) < 4)
+    places, box = targets[rows, :2], patch.layover.canvas.box
+    explained = np.zeros(len(sources), np.bool_)
+    explained[rows] = ((places > box[:2]) & (places < box[2:])).all(axis=1)
+    return explained
 
 
-def _region(picture: Side, pairs: Pairs, patch: Patch) -> Region:
-    mirrored = bool(np.linalg.det(patch.homography) < 0)
-    ties = tied(pairs, patch.homography, int(mirrored)).ties
-    homography = picture.to_full_size @ patch.homography @ np.linalg.inv(picture.to_full_size)
-    outline = project(picture.to_full_size, cv2.convexHull(patch.places.astype(np.float32))[:, 0])
+def _shown(outline: Floats, regions: list[Region]) -> bool:
+    drawn = (other for region in regions for other in (region.query_outline, region.match_outline))
+    return any(cv2.intersectConvexConvex(outline, other)[0] > cv2.contourArea(outline) / 2 for other in drawn)
+
+
+def _region(patch: Patch, pairs: Pairs) -> Region:
+    layover, to_full_size = patch.layover, patch.layover.picture.to_full_size
+    mirrored = bool(np.linalg.det(layover.homography) < 0)
+    own = pairs[patch.cells[layover.cells_at(pairs.stored[:, :2])] & _explained(patch, pairs.query, pairs.stored)]
+    ties = tied(own, layover.homography, MIRRORED * mirrored).ties
+    homography = to_full_size @ layover.homography @ np.linalg.inv(to_full_size)
+    outline = cv2.convexHull(project(to_full_size, with_smooth_parts(patch).places).astype(np.float32))[:, 0]
     return Region(
         homography,
-        _keypoints(ties.query, picture.to_full_size),
-        _keypoints(ties.stored, picture.to_full_size),
+        _keypoints(ties.query, to_full_size),
+        _keypoints(ties.stored, to_full_size),
         project(np.linalg.inv(homography), outline).astype(np.float32),
-        outline.astype(np.float32),
-        float(np.median(patch.windows.correlation[patch.cells])),
+        outline,
+        _agreement(patch),
         mirrored=mirrored,
     )
+
+
+def _agreement(patch: Patch) -> float:
+    cells, windows = patch.cells.view(np.uint8), patch.layover.windows
+    hull = cv2.fillConvexPoly(np.zeros_like(cells), cv2.convexHull(cv2.findNonZero(cells)), (1,)) > 0
+    return float(np.average(windows.correlation[hull] > AGREES, weights=windows.stored_detail[hull]))
