@@ -7,7 +7,7 @@ from functools import cached_property
 import cv2
 import numpy as np
 
-from tiepoint.engine.arrays import Array, Doubles, Floats
+from tiepoint.engine.arrays import Array, Doubles, Floats, Pixels
 from tiepoint.engine.search import pixels
 from tiepoint.engine.search.geometry import jacobian, project
 from tiepoint.engine.search.pixels import CELL, Windows
@@ -58,10 +58,22 @@ class Overlay:
 
     homography: Doubles
     canvas: Canvas
+    greys: tuple[Pixels, Pixels]  # the query and the stored picture on the canvas
+    details: tuple[Floats, Floats]
     windows: Windows
     covered: Array  # where both pictures are present
     agreeing: Array  # patches too large for chance
     evidence: float
+
+    @cached_property
+    def comparable(self) -> Array:
+        """Where both pictures have detail."""
+        return np.asarray(self.covered & (self.windows.query_detail > 1) & (self.windows.stored_detail > 1))
+
+    @cached_property
+    def share(self) -> float:
+        """Of the comparable cells, those that agree."""
+        return np.count_nonzero(self.agreeing & self.comparable) / max(1, np.count_nonzero(self.comparable))
 
 
 def overlap(query: Side, stored: Side, homography: Doubles) -> Doubles | None:
@@ -91,9 +103,9 @@ def finest_canvas(query: Side, stored: Side, homography: Doubles, area: Doubles)
 
 def align(query: Side, stored: Side, homography: Doubles, negative: bool, canvas: Canvas, looks: int) -> Overlay:
     """The best of up to `looks` overlays, each corrected by the one before."""
-    target = pixels.detail(stored.rendered(canvas.from_units, np.full(2, canvas.density), canvas.size))
-    if negative:
-        np.negative(target, out=target)
+    grey = stored.rendered(canvas.from_units, np.full(2, canvas.density), canvas.size)
+    grey = ~grey if negative else grey
+    target = grey, pixels.detail(grey)
     overlay = best = _overlay(query, homography, canvas, target)
     for _ in range(looks - 1):
         step = pixels.correction(overlay.windows, _weights(overlay))
@@ -108,18 +120,20 @@ def align(query: Side, stored: Side, homography: Doubles, negative: bool, canvas
     return best
 
 
-def _overlay(query: Side, homography: Doubles, canvas: Canvas, target: Floats) -> Overlay:
+def _overlay(query: Side, homography: Doubles, canvas: Canvas, target: tuple[Pixels, Floats]) -> Overlay:
     inverse = np.linalg.inv(homography)
     centre = project(inverse, (canvas.box[None, :2] + canvas.box[None, 2:]) / 2)[0]
     density = np.maximum(np.hypot(*jacobian(homography, centre.clip(0, query.extent))) * canvas.density, 1)
     moved = query.rendered(canvas.from_units @ homography, density, canvas.size)
-    windows = pixels.compare(pixels.detail(moved), target)
+    details = pixels.detail(moved), target[1]
+    windows = pixels.compare(*details)
     covered = _covered(query, inverse @ canvas.from_cells, canvas)
     _, patches = cv2.connectedComponents(((windows.correlation > AGREES) & covered).view(np.uint8), connectivity=4)
     evidence = np.bincount(patches.ravel(), windows.evidence.ravel())
     evidence[0] = 0
     beyond_chance = evidence >= min(CHANCE_PATCH, max(evidence.max(), 1e-6))
-    return Overlay(homography, canvas, windows, covered, beyond_chance[patches], float(evidence[beyond_chance].sum()))
+    total = float(evidence[beyond_chance].sum())
+    return Overlay(homography, canvas, (moved, target[0]), details, windows, covered, beyond_chance[patches], total)
 
 
 def _covered(query: Side, cells_to_query: Doubles, canvas: Canvas) -> Array:

@@ -1,59 +1,146 @@
-"""Tests one fitted transform against the pixels, from a quick look at its tie points to the whole overlap."""
+"""Tests one fitted transform against the pixels, from a glance at its tie points to the whole overlap."""
 
+import math
 from dataclasses import dataclass
+from functools import cached_property
 
+import cv2
 import numpy as np
 
-from tiepoint.engine.arrays import Doubles
+from tiepoint.engine.arrays import Array, Doubles, Floats
 from tiepoint.engine.search.alignment import Overlay, align, finest_canvas, overlap
-from tiepoint.engine.search.geometry import Fit, jacobian
-from tiepoint.engine.search.pairs import MIRRORED, NEGATIVE
+from tiepoint.engine.search.geometry import Fit, errors, jacobian, project, tied
+from tiepoint.engine.search.pairs import MIRRORED, NEGATIVE, Pairs
 from tiepoint.engine.search.sides import Side
 
 GLANCE, COARSE, FINE = 6_000, 22_000, 120_000  # canvas pixels
+BLURRED = 5_000, 1_500  # for copies that have lost their fine detail
 TIE_REACH = 7  # sigmas around a tie point that its descriptor saw
 PROMISING = 10.0  # evidence at a glance that earns a closer look
+CONVINCING_TIES = 6  # earn one whatever the glance shows
+AMPLE = 400.0  # evidence that no closer look will add to in any way that matters
 MOST_STRETCH = 6.0  # one way over the other
+NEAR_MISS = 0.08  # units; how far parallax moves a point from where the transform puts it
 
 
 @dataclass(frozen=True, eq=False)
 class Examination:
+    """The overlay that showed the most, and measures of its geometry."""
+
+    query: Side
+    stored: Side
+    pairs: Pairs
+    variant: int
+    overlay: Overlay
     overlap: Doubles  # the polygon that both pictures cover, in the stored one's units
-    coarse: Overlay  # tells of blurred and noisy copies
-    fine: Overlay  # tells a copy from another shot
+
+    @cached_property
+    def fit(self) -> Fit:
+        return tied(self.pairs, self.overlay.homography, self.variant)
+
+    @cached_property
+    def places(self) -> tuple[Doubles, Doubles]:
+        """The centres of the agreeing cells, in the units of the query and of the stored picture."""
+        stored = project(
+            self.overlay.canvas.from_cells, cv2.findNonZero(self.overlay.agreeing.view(np.uint8)).reshape(-1, 2)
+        )
+        return project(np.linalg.inv(self.overlay.homography), stored), stored
+
+    @cached_property
+    def within(self) -> tuple[float, float]:
+        """The share of the query that lies within the stored picture's frame, and the reverse."""
+        polygons = project(np.linalg.inv(self.overlay.homography), self.overlap), self.overlap
+        query, stored = (cv2.contourArea(polygon.astype(np.float32)) for polygon in polygons)
+        return query / float(self.query.extent.prod()), stored / float(self.stored.extent.prod())
+
+    @cached_property
+    def correlation(self) -> float:
+        return float(np.median(self.overlay.windows.correlation[self.overlay.agreeing]))
+
+    @cached_property
+    def _affine(self) -> tuple[Doubles, float]:
+        query, stored = (
+            sample - sample.mean(axis=0) for sample in (each[:: 1 + len(each) // 300] for each in self.places)
+        )
+        linear = np.linalg.solve(query.T @ query + 1e-12 * np.eye(2), query.T @ stored)
+        return linear.T, math.sqrt(((query @ linear - stored) ** 2).sum() / len(query))
 
     @property
-    def best(self) -> Overlay:
-        return max(self.fine, self.coarse, key=lambda overlay: overlay.evidence)
+    def perspective(self) -> float:
+        """In canvas pixels, how far the agreeing area lies from where the nearest affine transform puts it."""
+        return self._affine[1] * self.overlay.canvas.density
+
+    @property
+    def tilt(self) -> float:
+        """In degrees, how far rows and columns are from landing on rows and columns."""
+        (a, b), (c, d) = np.abs(self._affine[0])
+        return math.degrees(max(math.atan2(min(a, c), max(a, c)), math.atan2(min(b, d), max(b, d))))
+
+    @cached_property
+    def parallax(self) -> float:
+        """Points outside the agreeing area that match a little way off, for each tie point."""
+        pairs, homography = self.pairs[self.pairs.variants == self.variant], self.overlay.homography
+        error = errors(homography, pairs.query, pairs.stored, 0.0, 0.0, 0.0)
+        gaps = np.hypot(*(project(homography, pairs.query[:, :2]) - pairs.stored[:, :2]).T)
+        near = (error > 3) & np.isfinite(error) & (gaps < NEAR_MISS) & ~self.holds(pairs.stored)
+        return len(np.unique(pairs.stored[near, 0] + 1j * pairs.stored[near, 1])) / (len(self.fit.ties) + 5)
+
+    def holds(self, frames: Floats) -> Array:
+        """Which of the stored picture's points lie in the agreeing area."""
+        cells = np.rint(project(np.linalg.inv(self.overlay.canvas.from_cells), frames[:, :2])).astype(int)
+        held = cells.clip(0, np.subtract(self.overlay.canvas.cells, 1))
+        return np.asarray((cells == held).all(axis=1) & self.overlay.agreeing[held[:, 1], held[:, 0]])
+
+    def holds_query(self, frames: Floats) -> Array:
+        return self.holds(project(self.overlay.homography, frames[:, :2]).astype(np.float32))
+
+    def agreement(self, outline: Array) -> float:
+        """The share of the comparable cells inside a convex outline on the stored picture that agree."""
+        inside = np.zeros(self.overlay.agreeing.shape, np.uint8)
+        corners = project(np.linalg.inv(self.overlay.canvas.from_cells), outline)
+        cv2.fillConvexPoly(inside, np.rint(corners).astype(np.int32), (1,))
+        comparable = self.overlay.comparable & (inside > 0)
+        return np.count_nonzero(comparable & self.overlay.agreeing) / max(1, np.count_nonzero(comparable))
 
 
-def examine(query: Side, stored: Side, fit: Fit) -> Examination | None:
+def examine(query: Side, stored: Side, pairs: Pairs, fit: Fit) -> Examination | None:
     """None if the pixels give no sign of agreeing."""
-    homography, negative = fit.homography, bool(fit.variant & NEGATIVE)
-    area = _plausible_overlap(query, stored, homography, fit)
+    negative = bool(fit.variant & NEGATIVE)
+    area = _plausible_overlap(query, stored, fit.homography, fit.variant)
     if area is None:
         return None
-    canvas = finest_canvas(query, stored, homography, _around_ties(fit, area)).at_most(GLANCE)
-    glance = align(query, stored, homography, negative, canvas, 4)
-    area = _plausible_overlap(query, stored, glance.homography, fit)
-    if glance.evidence < PROMISING or area is None:
+    canvas = finest_canvas(query, stored, fit.homography, _around_ties(fit, area)).at_most(GLANCE)
+    glance = align(query, stored, fit.homography, negative, canvas, 4)
+    if glance.evidence < PROMISING and len(fit.ties) < CONVINCING_TIES:
         return None
-    canvas = finest_canvas(query, stored, glance.homography, area)
-    fine = coarse = align(query, stored, glance.homography, negative, canvas.at_most(COARSE), 5)
+    homography = glance.homography if glance.evidence >= PROMISING else fit.homography
+    area = _plausible_overlap(query, stored, homography, fit.variant)
+    if area is None:
+        return None
+    canvas = finest_canvas(query, stored, homography, area)
+    overlays = [coarse := align(query, stored, homography, negative, canvas.at_most(COARSE), 5)]
     if canvas.density > 1.2 * coarse.canvas.density:
-        start = coarse if coarse.evidence > glance.evidence or coarse.canvas.density > glance.canvas.density else glance
-        fine = align(query, stored, start.homography, negative, canvas.at_most(FINE), 3)
-    examination = Examination(area, coarse, fine)
-    area = _plausible_overlap(query, stored, examination.best.homography, fit)
-    return None if area is None else Examination(area, coarse, fine)
+        homography = coarse.homography if coarse.evidence > glance.evidence else homography
+        overlays.append(
+            align(query, stored, homography, negative, canvas.at_most(FINE), 1 if coarse.evidence > AMPLE else 4)
+        )
+    if max(overlay.share for overlay in overlays) < 0.5 and max(overlay.evidence for overlay in overlays) < AMPLE / 4:
+        overlays += [align(query, stored, fit.homography, negative, canvas.at_most(size), 4) for size in BLURRED]
+    best = max(overlays, key=lambda overlay: overlay.evidence)
+    area = _plausible_overlap(query, stored, best.homography, fit.variant)
+    return (
+        None
+        if area is None or best.evidence < PROMISING
+        else Examination(query, stored, pairs, fit.variant, best, area)
+    )
 
 
-def _plausible_overlap(query: Side, stored: Side, homography: Doubles, fit: Fit) -> Doubles | None:
+def _plausible_overlap(query: Side, stored: Side, homography: Doubles, variant: int) -> Doubles | None:
     area = overlap(query, stored, homography) if np.isfinite(homography).all() else None
-    if area is None or np.ptp(area, axis=0).min() < 0.01 * stored.extent.min():
+    if area is None or np.ptp(area, axis=0).min() < 0.01 * stored.extent.min() or abs(np.linalg.det(homography)) < 1e-9:
         return None
     linear = jacobian(np.linalg.inv(homography), area.mean(axis=0))
-    size = np.linalg.det(linear) * (-1 if fit.variant & MIRRORED else 1)
+    size = np.linalg.det(linear) * (-1 if variant & MIRRORED else 1)
     return area if (linear**2).sum() < (MOST_STRETCH + 1 / MOST_STRETCH) * size else None
 
 

@@ -5,6 +5,7 @@ point's scale and orientation, so that two or three pairs are enough.
 """
 
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import cv2
@@ -19,6 +20,7 @@ AXIS_ERROR = 0.6  # of its length: how far a point's orientation and scale may b
 SLACKS = (0.2, 0.12, 0.06, 0.04, 0.02, 0.01, 0.0)  # by round: extra error allowed for each unit from the centre
 AXIS_WEIGHT = 4.0  # of a point's axes, beside its place; they are short, so they count only where places are few
 STIFFNESS = 0.5  # holds the perspective at zero until points that lie far apart ask for it
+EXACT_PAIRS, EXACT_TILT = 12, 0.005  # what makes an upright fit; the tilt is in radians
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,6 +37,24 @@ def fit(pairs: Pairs, consensus: Array) -> Fit:
     usable = pairs.variants == variant
     homography = _grow(pairs.query[usable], pairs.stored[usable], bool(variant & MIRRORED), consensus[usable])
     return tied(pairs, homography, variant)
+
+
+def upright_fits(pairs: Pairs, consensus: Array, known: Fit) -> Iterator[Fit]:
+    """The pure scalings and shifts, other than the known fit, that many of a consensus obey exactly."""
+    rest = pairs[consensus]
+    flip = np.diag([-1.0 if known.variant & MIRRORED else 1.0, 1.0, 1.0])
+    for _ in range(2):
+        if len(rest) < EXACT_PAIRS:
+            return
+        places = project(flip, rest.query[:, :2]), rest.stored[:, :2].astype(np.float64)
+        affine, inliers = cv2.estimateAffinePartial2D(*places, ransacReprojThreshold=PLACE_ERROR, maxIters=200)
+        if affine is None or inliers.sum() < EXACT_PAIRS or abs(affine[1, 0]) > EXACT_TILT * abs(affine[0, 0]):
+            return
+        homography, exact = np.vstack([affine, (0, 0, 1)]) @ flip, inliers.ravel() > 0
+        corners = np.array([(0, 0), (1, 0), (0, 1), (1, 1)])
+        if np.abs(project(homography, corners) - project(known.homography, corners)).max() > 2 * PLACE_ERROR:
+            yield tied(rest[exact], homography, known.variant)
+        rest = rest[~exact]
 
 
 def tied(pairs: Pairs, homography: Doubles, variant: int) -> Fit:

@@ -1,80 +1,126 @@
 """Proves or rejects one pair of pictures: pairs of points, then geometry, then pixels, for each region they share."""
 
+from collections.abc import Iterator
+from dataclasses import dataclass
+
 import cv2
 import numpy as np
 
-from tiepoint.engine.arrays import Array, Doubles, Floats
+from tiepoint.engine.arrays import Doubles, Floats
 from tiepoint.engine.proof import Proof, Region, Relation
 from tiepoint.engine.search import verdict
-from tiepoint.engine.search.alignment import Overlay
 from tiepoint.engine.search.examination import Examination, examine
-from tiepoint.engine.search.geometry import Fit, fit, project, tied
+from tiepoint.engine.search.geometry import Fit, fit, project, tied, upright_fits
 from tiepoint.engine.search.pairs import MIRRORED, NEGATIVE, Pairs, match
 from tiepoint.engine.search.sides import Side
 from tiepoint.engine.search.voting import vote
 
-MOST_REGIONS = 6
-WORTH_FITTING = 5.0  # a vote that chance seldom gives one pair of pictures
+MOST_ATTEMPTS = 8
+FIRST_VOTE, LATER_VOTE = 5.0, 14.0  # worth fitting; any two photographs have a few votes of about 8
+EVIDENCE_A_TIE = 4.0  # makes pixel evidence comparable with tie points
 RING = 3.0  # sigmas: the radius that a keypoint is drawn with
 RANKS = list(Relation)
 
 
-def prove(query: Side, stored: Side, hint: Pairs | None = None) -> Proof:
-    """`hint` is the consensus that brought the pair up."""
+@dataclass(frozen=True, eq=False)
+class Trial:
+    """One transform, and what came of testing it."""
+
+    relation: Relation
+    fit: Fit
+    seen: Examination | None
+
+    @property
+    def strength(self) -> float:
+        return len(self.fit.ties) + (self.seen.overlay.evidence / EVIDENCE_A_TIE if self.seen else 0)
+
+
+def prove(query: Side, stored: Side) -> Proof:
+    return proof_from(query, stored, trials(query, stored, whole=True))
+
+
+def trials(query: Side, stored: Side, hint: Pairs | None = None, *, whole: bool = False) -> list[Trial]:
+    """The verified trials, or else the best other one; strongest first.
+
+    `hint` is the consensus that brought the pair up. `whole` also lays one frame on the other if the points fail.
+    """
     pairs = match(query.points, stored.points)
-    found: list[tuple[Relation, float, Region]] = []
-    for attempt in range(MOST_REGIONS):
-        if len(pairs) == 0:
-            break
-        _, (score,), consensus = vote(pairs)
-        if score < WORTH_FITTING * (2 if attempt else 1):
-            break
-        fitted = fit(pairs, consensus)
-        seen = examine(query, stored, fitted) if len(fitted.ties) >= 2 else None
-        if seen:
-            fitted = tied(pairs, seen.best.homography, fitted.variant)
-        relation = verdict.relation(query, stored, fitted, seen)
-        strength = float(fitted.ties.weights.sum()) / 2 + (seen.best.evidence / 10 if seen else 0)
-        if len(fitted.ties) >= 3 or relation.verified:
-            found.append((relation, strength, _region(query, stored, fitted, seen if relation.verified else None)))
-        if relation is Relation.COPY:
-            break
-        pairs = pairs[~consensus & ~_inside(pairs.stored, seen.best if seen else None)]
-    if not found:
-        return Proof(Relation.SIMILAR)
-    found.sort(key=lambda each: (RANKS.index(each[0]), -each[1]))
-    kept = [each for each in found if each[0].verified] or found[:1]
-    return Proof(found[0][0], sum(strength for _, strength, _ in kept), tuple(region for *_, region in kept))
+    made = list(_by_votes(query, stored, pairs))
+    last_resorts = []
+    if hint and not any(len(tied(hint, each.fit.homography, each.fit.variant).ties) > len(hint) / 2 for each in made):
+        last_resorts.append(fit(hint, np.ones(len(hint), np.bool_)))
+    if whole:
+        last_resorts += _frame_fits(query, stored, pairs)
+    for resort in last_resorts:
+        if not any(each.relation.verified for each in made):
+            made.append(_trial(query, stored, pairs, resort))
+    made.sort(key=lambda each: (RANKS.index(each.relation), -each.strength))
+    verified = [each for each in made if each.relation.verified]
+    return verified or sorted(made, key=lambda each: -each.strength)[:1]
 
 
-def _inside(frames: Floats, overlay: Overlay | None) -> Array:
-    if overlay is None:
-        return np.zeros(len(frames), np.bool_)
-    cells = np.rint(project(np.linalg.inv(overlay.canvas.from_cells), frames[:, :2])).astype(int)
-    held = cells.clip(0, np.subtract(overlay.canvas.cells, 1))
-    return np.asarray((cells == held).all(axis=1) & overlay.agreeing[held[:, 1], held[:, 0]])
+def proof_from(query: Side, stored: Side, made: list[Trial]) -> Proof:
+    shown = [each for each in made if each.relation.verified or len(each.fit.ties) >= 3]
+    regions = tuple(_region(query, stored, each) for each in shown)
+    return Proof(made[0].relation if shown else Relation.SIMILAR, sum(each.strength for each in made), regions)
 
 
-def _region(query: Side, stored: Side, fitted: Fit, seen: Examination | None) -> Region:
-    places = fitted.ties.stored[:, :2]
-    if seen:
-        places = project(seen.best.canvas.from_cells, np.argwhere(seen.best.agreeing)[:, ::-1])
-    outline = cv2.convexHull(places.astype(np.float32))[:, 0]
-    homography = stored.to_full_size @ fitted.homography @ np.linalg.inv(query.to_full_size)
+def _by_votes(query: Side, stored: Side, pairs: Pairs) -> Iterator[Trial]:
+    """Try the best consensus, set aside what it explains, and go on while the rest is worth it."""
+    for attempt in range(MOST_ATTEMPTS):
+        _, scores, consensus = vote(pairs)
+        if scores.sum() < (LATER_VOTE if attempt else FIRST_VOTE):
+            return
+        made = [_trial(query, stored, pairs, fit(pairs, consensus))]
+        if not made[0].relation.verified:
+            # A banner and a picture that lie almost alike vote together, and their compromise suits neither.
+            made += [_trial(query, stored, pairs, each) for each in upright_fits(pairs, consensus, made[0].fit)]
+        yield from made
+        if made[0].relation is Relation.COPY and made[0].seen and min(made[0].seen.within) > 0.5:
+            return
+        if attempt and not any(each.seen for each in made):
+            return
+        for each in made:
+            consensus |= each.seen.holds(pairs.stored) & each.seen.holds_query(pairs.query) if each.seen else False
+        pairs = pairs[~consensus]
+
+
+def _trial(query: Side, stored: Side, pairs: Pairs, fitted: Fit) -> Trial:
+    seen = examine(query, stored, pairs, fitted)
+    if seen is None:
+        return Trial(verdict.by_points_alone(len(fitted.ties)), fitted, None)
+    return Trial(verdict.relation(seen), seen.fit, seen)
+
+
+def _frame_fits(query: Side, stored: Side, pairs: Pairs) -> list[Fit]:
+    across, down = stored.extent / query.extent
+    return [
+        tied(pairs, np.array([[across, 0, 0], [0, down, 0], [0, 0, 1]]), 0),
+        tied(pairs, np.array([[-across, 0, stored.extent[0]], [0, down, 0], [0, 0, 1]]), MIRRORED),
+    ]
+
+
+def _region(query: Side, stored: Side, trial: Trial) -> Region:
+    ties, seen = trial.fit.ties, trial.seen
+    by_pixels = seen and trial.relation not in (Relation.SAME_SCENE, Relation.SIMILAR)
+    outline = cv2.convexHull((seen.places[1] if seen and by_pixels else ties.stored[:, :2]).astype(np.float32))[:, 0]
+    if seen and trial.relation is Relation.COPY:
+        outline = seen.overlap
+    homography = stored.to_full_size @ trial.fit.homography @ np.linalg.inv(query.to_full_size)
     match_outline = project(stored.to_full_size, outline)
     return Region(
         homography / homography[2, 2],
-        _keypoints(fitted.ties.query, query.to_full_size),
-        _keypoints(fitted.ties.stored, stored.to_full_size),
+        keypoints_of(ties.query, query.to_full_size),
+        keypoints_of(ties.stored, stored.to_full_size),
         project(np.linalg.inv(homography), match_outline).astype(np.float32),
         match_outline.astype(np.float32),
-        float(seen.best.agreeing.sum() / seen.best.covered.sum()) if seen else 0.0,
-        mirrored=bool(fitted.variant & MIRRORED),
-        negative=bool(fitted.variant & NEGATIVE),
+        seen.agreement(outline) if seen else 0.0,
+        mirrored=bool(trial.fit.variant & MIRRORED),
+        negative=bool(trial.fit.variant & NEGATIVE),
     )
 
 
-def _keypoints(frames: Floats, to_full_size: Doubles) -> Floats:
+def keypoints_of(frames: Floats, to_full_size: Doubles) -> Floats:
     radii = RING * to_full_size[0, 0] * np.hypot(frames[:, 2], frames[:, 3])
     angles = np.arctan2(frames[:, 3], frames[:, 2])
     return np.column_stack([project(to_full_size, frames[:, :2]), radii, angles]).astype(np.float32)

@@ -1,21 +1,102 @@
-"""Names the relation that an examination shows."""
+"""Names the relation that an examination shows. Every rule that can call two pictures copies is here."""
 
-import cv2
+import math
+
 import numpy as np
 
 from tiepoint.engine.proof import Relation
+from tiepoint.engine.search import traits
 from tiepoint.engine.search.examination import Examination
-from tiepoint.engine.search.geometry import Fit, project
-from tiepoint.engine.search.sides import Side
+
+# Evidence is counted in cells of rich detail that agree; unrelated photographs seldom gather 25.
+ENOUGH_WHOLE, ENOUGH_PART, PLENTY = 18.0, 45.0, 150.0
+CONTAINED = 0.85  # of one picture lies within the other; a margin or a caption bar may hang over
+MOSTLY = 0.5  # of the comparable detail agrees
+CRISP = 0.8  # the correlation of pixels that only compression has changed
+SCENE_TIES = 8  # chance does not tie this many points
+PATTERN = 0.6  # the repetition of a grid or a weave
+UPRIGHT = 0.4  # degrees
+PARALLAX = 0.25
+SEAM = 0.24
+WOBBLE, SLANT = 0.08, 3.5
+WHOLE = 0.97
+MAYBE_DRAWN, DRAWN, PAPER = 0.64, 0.95, 0.5
+LOST_INK = 0.015
+RIM = 0.22  # of the width and height: where banners, logos and frames are put
 
 
-def relation(query: Side, stored: Side, fit: Fit, seen: Examination | None) -> Relation:
-    if seen is None or seen.best.evidence < 40:
-        return Relation.SAME_SCENE if len(fit.ties) >= 8 else Relation.SIMILAR
-    back = project(np.linalg.inv(seen.best.homography), seen.overlap)
-    inside = max(cv2.contourArea(np.float32(a)) / s.extent.prod() for a, s in ((seen.overlap, stored), (back, query)))
-    return (
-        Relation.COPY
-        if inside > 0.9 and seen.best.agreeing.sum() > 0.4 * seen.best.covered.sum()
-        else Relation.SHARED_REGION
+def relation(seen: Examination) -> Relation:
+    if not _beyond_chance(seen) or not _same_exposure(seen):
+        return by_points_alone(len(seen.fit.ties))
+    if _only_artwork_agrees(seen):
+        return Relation.COMMON_ELEMENT
+    whole = max(seen.within) >= CONTAINED and seen.overlay.share >= MOSTLY
+    return Relation.COPY if whole else Relation.SHARED_REGION
+
+
+def by_points_alone(ties: int) -> Relation:
+    return Relation.SAME_SCENE if ties >= SCENE_TIES else Relation.SIMILAR
+
+
+def could_be_furniture(seen: Examination) -> bool:
+    """Whether a verified region is of the kind that is a common element, should many pictures carry it."""
+    return _on_the_rim(seen) or traits.drawnness(seen.overlay) > MAYBE_DRAWN or seen.correlation < 0.7
+
+
+def _beyond_chance(seen: Examination) -> bool:
+    evidence, ties = seen.overlay.evidence, len(seen.fit.ties)
+    if max(seen.within) > WHOLE and seen.overlay.share > 0.75 and seen.correlation > 0.72:
+        # All of one picture agrees. A small one has little evidence to give, and no room to choose a part.
+        return evidence >= ENOUGH_WHOLE and (ties >= SCENE_TIES or traits.repetition(seen.overlay) < PATTERN)
+    if evidence < (ENOUGH_PART if seen.correlation > CRISP or seen.tilt < UPRIGHT else 2 * ENOUGH_PART):
+        return False
+    return ties >= 20 or traits.repetition(seen.overlay) < PATTERN + 0.01 * ties
+
+
+def _same_exposure(seen: Examination) -> bool:
+    """Whether one exposure lies behind both pictures, rather than two shots of one thing.
+
+    Editing maps pixels by an exactly affine transform, whereas a camera that turns or moves adds perspective
+    and parallax. A photographed print has perspective too, but it ends in straight edges.
+    """
+    evidence, share = seen.overlay.evidence, seen.overlay.share
+    wobble = WOBBLE + 1.2 / math.sqrt(evidence)  # a small area gives a less certain transform
+    if seen.tilt < UPRIGHT / 4 and seen.perspective < 2.5 * wobble:
+        return True  # no hand holds a camera so still
+    if seen.parallax > PARALLAX:
+        return False
+    if seen.perspective < wobble:
+        return True
+    if max(seen.within) > WHOLE and (
+        share > 0.9 and seen.correlation > 0.85 or share > 0.7 and seen.perspective > SLANT
+    ):
+        return True
+    return evidence >= ENOUGH_PART and share > 0.2 and _seam(seen) > SEAM + 0.7 * max(0, 0.65 - share)
+
+
+def _seam(seen: Examination) -> float:
+    homography = seen.overlay.homography
+    roles = (seen.query, seen.stored, np.linalg.inv(homography)), (seen.stored, seen.query, homography)
+    return max(
+        float(np.median(traits.seams(*role, np.concatenate([places.min(axis=0), places.max(axis=0)]))))
+        for role, places in zip(roles, seen.places, strict=True)
+    )
+
+
+def _only_artwork_agrees(seen: Examination) -> bool:
+    """Text and drawings are made again and again, so a part in common is a layout or a logo, and no copy."""
+    drawnness = traits.drawnness(seen.overlay)
+    if drawnness < MAYBE_DRAWN:
+        return False
+    if _on_the_rim(seen):
+        return seen.overlay.share < 0.9 or traits.lost_ink(seen.overlay) > LOST_INK
+    if drawnness > DRAWN or traits.blankness(seen.overlay) > PAPER:
+        return max(seen.within) < 0.5 or traits.lost_ink(seen.overlay) > LOST_INK
+    return False
+
+
+def _on_the_rim(seen: Examination) -> bool:
+    return all(
+        (np.abs(places / side.extent - 0.5) < 0.5 - RIM).all(axis=1).mean() < 0.1
+        for places, side in zip(seen.places, (seen.query, seen.stored), strict=True)
     )

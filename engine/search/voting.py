@@ -14,7 +14,7 @@ SPOT = 1.5  # sigmas; points closer than this are the same detail, and vote once
 
 def vote(pairs: Pairs) -> tuple[Array, Floats, Array]:
     """The slots that have pairs, their scores, and which pairs make up those scores."""
-    bounds = np.flatnonzero(np.diff(pairs.slots, prepend=-1, append=-1))
+    bounds = np.flatnonzero(np.diff(pairs.slots, prepend=-1, append=-2))
     scores, agreeing = _vote(bounds, pairs.query, pairs.stored, pairs.variants, pairs.weights)
     return pairs.slots[bounds[:-1]], scores, agreeing
 

@@ -1,0 +1,113 @@
+"""Traits of an agreeing area that tell a copy from a pattern, a printed layout or a photographed print."""
+
+import cv2
+import numpy as np
+
+from tiepoint.engine.arrays import Array, Doubles, Pixels
+from tiepoint.engine.search.alignment import Canvas, Overlay
+from tiepoint.engine.search.geometry import jacobian
+from tiepoint.engine.search.pixels import CELL
+from tiepoint.engine.search.sides import Side
+
+NEARBY = np.ones((9, 9), np.uint8)  # the pixels whose range is a pixel's contrast
+TONE = 0.08  # of a picture's range: what counts as one tone
+EXTREME = 0.12  # of the local range: how near to its ends ink and paper lie
+INK = 0.4  # of the contrast of the strongest strokes
+LOST = 0.45  # the correlation below which a stroke is absent from the other picture
+LONGEST_PERIOD = 16  # pixels; beyond this a window holds one repeat at most
+SEAM_PIXELS, SEAM_MARGIN = 144, 6
+
+
+def repetition(overlay: Overlay) -> float:
+    """How well the area agrees at any other shift, as a share of how well it does in place. Near 1 for a grid."""
+    mask = _pixel_mask(overlay.agreeing)
+    x, y, width, height = cv2.boundingRect(mask)
+    shape = tuple(cv2.getOptimalDFTSize(side + LONGEST_PERIOD) for side in (height, width))
+    first, second = (
+        np.fft.rfft2((side[1:-1, 1:-1] * mask)[y : y + height, x : x + width], shape) for side in overlay.details
+    )
+    shifts = np.roll(np.fft.irfft2(first * second.conj(), shape), (2, 2), (0, 1))
+    in_place = float(shifts[2, 2])
+    shifts[:5, :5] = 0
+    return float(shifts.max()) / in_place
+
+
+def drawnness(overlay: Overlay) -> float:
+    """How much the area looks like ink on a plain ground: about 0.4 for a photograph, over 1 for print.
+
+    It adds the share of the commonest tone to the share of pixels at either end of their surroundings' range.
+    The lesser of the two pictures' counts, because a harsh copy of a photograph is no drawing.
+    """
+    mask = _pixel_mask(overlay.agreeing)
+    scores = []
+    for grey in overlay.greys:
+        darkest, lightest = cv2.erode(grey, NEARBY)[1:-1, 1:-1], cv2.dilate(grey, NEARBY)[1:-1, 1:-1]
+        grey, contrast = grey[1:-1, 1:-1], (lightest - darkest) * mask
+        extreme = np.minimum(grey - darkest, lightest - grey) < cv2.convertScaleAbs(contrast, alpha=EXTREME, beta=0.6)
+        stark = cv2.sumElems(contrast * extreme)[0] / max(cv2.sumElems(contrast)[0], 1)
+        scores.append(_commonest_tone(grey, mask) + stark)
+    return min(scores)
+
+
+def blankness(overlay: Overlay) -> float:
+    """The share of the whole overlap that is one tone, as the paper of a page is."""
+    mask = _pixel_mask(overlay.covered)
+    return min(_commonest_tone(grey[1:-1, 1:-1], mask) for grey in overlay.greys)
+
+
+def lost_ink(overlay: Overlay) -> float:
+    """The share of strokes that the other picture lacks, for whichever picture loses less.
+
+    A caption only adds ink, whereas two receipts in one layout each have ink of their own.
+    """
+    inner = cv2.erode(overlay.covered.view(np.uint8), np.ones((3, 3), np.uint8), borderValue=0) > 0
+    lost = overlay.windows.correlation < LOST
+    shares = []
+    for grey in overlay.greys:
+        contrast = cv2.morphologyEx(grey, cv2.MORPH_GRADIENT, NEARBY[:5, :5])[3::CELL, 3::CELL]
+        ink = inner & (contrast > INK * np.percentile(contrast[overlay.agreeing], 90))
+        shares.append(np.count_nonzero(ink & lost) / max(np.count_nonzero(ink), 1))
+    return min(shares)
+
+
+def seams(source: Side, host: Side, to_source: Doubles, box: Doubles) -> list[float]:
+    """For each side of a box in `source`, how plainly `host` alone has a straight edge at or beyond it.
+
+    A picture that was pasted into another, or photographed on a wall, ends in such edges. A crop has none.
+    """
+    density = SEAM_PIXELS / max(source.extent)
+    margin = 2 * SEAM_MARGIN / density
+    canvas = Canvas(np.array([-margin, -margin, *(source.extent + margin)]), density)
+    centre = np.linalg.solve(to_source, (*(box[:2] + box[2:]) / 2, 1))
+    host_density = np.maximum(np.hypot(*jacobian(to_source, centre[:2] / centre[2])) * density, 1)
+    own = source.rendered(canvas.from_units, np.full(2, density), canvas.size)
+    other = host.rendered(canvas.from_units @ to_source, host_density, canvas.size)
+    left, top, right, bottom = np.rint((box.clip(0, np.tile(source.extent, 2)) + margin) * density).astype(int)
+    strengths = []
+    for low, high, rows in (
+        (left, right, lambda picture: picture[top : bottom + 1]),
+        (top, bottom, lambda picture: picture.T[left : right + 1]),
+    ):
+        known = cv2.dilate(_straight_edges(rows(own)), np.ones((1, 5), np.uint8))[0]
+        new = _straight_edges(rows(other))[0] - np.maximum(known, 0)
+        start = 2 * SEAM_MARGIN - 3
+        strengths += [new[start : low + SEAM_MARGIN].max(), new[high - SEAM_MARGIN : 2 - start].max()]
+    return [float(strength) for strength in strengths]
+
+
+def _straight_edges(grey: Pixels) -> Array:
+    """For each column, how much its contrast stands out from that of the columns on both sides."""
+    profile = np.log(np.abs(np.gradient(grey.astype(np.float32), axis=1)) + 1).mean(axis=0, keepdims=True)
+    return np.asarray(cv2.morphologyEx(profile, cv2.MORPH_TOPHAT, np.ones((1, 5), np.uint8)))
+
+
+def _commonest_tone(grey: Pixels, mask: Pixels) -> float:
+    counts = cv2.calcHist([grey], [0], mask, [256], [0, 256]).ravel()
+    below = np.cumsum(counts) / counts.sum()
+    darkest, lightest = np.searchsorted(below, (0.02, 0.98))
+    width = max(1, round(TONE * (lightest - darkest)))
+    return float(np.convolve(counts, np.ones(width)).max() / counts.sum())
+
+
+def _pixel_mask(cells: Array) -> Pixels:
+    return np.asarray(cv2.resize(cells.view(np.uint8), None, fx=CELL, fy=CELL, interpolation=cv2.INTER_NEAREST))
