@@ -34,7 +34,7 @@ class Commands:
 
     def add_recent(self, folder: Path, chosen: Callable[[], object]) -> None:
         number = len(self.recent.actions()) + 1
-        action = self.recent.addAction(icon("history"), plain(folder).replace("&", "&&"), f"Ctrl+Alt+{number}", chosen)
+        action = self.recent.addAction(icon("history"), plain(folder).replace("&", "&&"), f"Ctrl+K, {number}", chosen)
         action.setIconText(plain(folder.name).replace("&", "&&"))
         self.recent.setEnabled(True)
 
@@ -136,9 +136,9 @@ class Commands:
         self.actual_size = self._add("&Actual Pixels", "Z", "magnify-scan")
         self._menu = self._menu.addMenu("T&heme")
         themes = self._exclusive(
-            system=self._add("Follow the &System", "Ctrl+Alt+S"),
-            light=self._add("&Light", "Ctrl+Alt+W"),
-            dark=self._add("&Dark", "Ctrl+Alt+B"),
+            system=self._add("Follow the &System", "Ctrl+K, S"),
+            light=self._add("&Light", "Ctrl+K, L"),
+            dark=self._add("&Dark", "Ctrl+K, D"),
         )
         self.themes = {Theme(name): action for name, action in themes.items()}
 

@@ -47,6 +47,8 @@ class Window(QMainWindow):
         self._preferences = preferences
         self.commands, self.session = Commands(self), Session(case, self)
         self.evidence, self.reviews = Evidence(self.session), Reviews(self.session)
+        # Connected before the searches are, so that the first of them queues behind the warming up.
+        self.evidence.changed.connect(self._begin, Qt.ConnectionType.SingleShotConnection)
         self.searches = Searches(self.session, self.evidence, preferences.tuning())
         context = Context(self.commands, self.session, self.evidence, Thumbnails(self.session), self.reviews)
         self.workspace = Workspace(context, self.searches, preferences)
@@ -60,7 +62,11 @@ class Window(QMainWindow):
         self._top_bar = self._make_top_bar()
         self.setCentralWidget(column(self._top_bar, self.notice, self._body, spacing=0, grow=self._body))
         self._warming = Activity(self.session, self.session.searching)
-        stoppable = (self.searches.activity, self.workspace.groups.activity, self.workspace.clones.tests.activity)
+        stoppable = (
+            self.searches.activity,
+            self.workspace.groups.groups.activity,
+            self.workspace.clones.tests.activity,
+        )
         self.setStatusBar(StatusBar(context, self._warming, stoppable))
         self._sheet = DropSheet(self)
         self.paperwork = Paperwork(self, context, self.workspace)
@@ -85,7 +91,7 @@ class Window(QMainWindow):
         self.evidence.add(folders)
         if then_search:
             self.searches.add_once_indexed(then_search)
-        self._turn_to(self.workspace.search if self.searches.holding else self.workspace.evidence)
+        self._turn_to(self.workspace.search if then_search or self.searches.holding else self.workspace.evidence)
 
     def search_for(self, queries: Sequence[Path | bytes], name: str = "") -> None:
         if queries:
@@ -161,19 +167,17 @@ class Window(QMainWindow):
         self._preferences.remember_switches(switches)
 
     def _load(self) -> None:
-        case = self.session.case
-        self.evidence.changed.connect(self._show_first_page, Qt.ConnectionType.SingleShotConnection)
         self.evidence.refresh()
         self.evidence.refresh_flags()
         self.searches.restore()
         self.paperwork.read_details()
-        self._warming.run("Getting ready", lambda _: case.warm_up(self._warming.report))
-        if case.read_only:
+        if self.session.case.read_only:
             self.notice.say(
                 "This case is open elsewhere, so it is read-only here. Close it there and open it again to change it."
             )
 
-    def _show_first_page(self) -> None:
+    def _begin(self) -> None:
+        self._warming.run("Getting ready", lambda _: self.session.case.warm_up(self._warming.report))
         if self._body.currentWidget() is self.workspace:
             return
         if self.evidence.sources:

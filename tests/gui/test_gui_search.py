@@ -1,6 +1,7 @@
 """Queries, results, comparison, tuning and review, on the sample."""
 
 import re
+import shutil
 
 import numpy as np
 import pytest
@@ -91,8 +92,14 @@ def test_queries_come_as_files_folders_bytes_and_pastes_but_never_as_links(user,
     assert sorted(user.matches(verified=True)) == ASTRONAUTS
 
     user.press("Ctrl+Del")
+    user.click("Remove", user.dialog)
     assert len(user.entries()) == 7
     assert len(user.case.searches()) == 6
+
+
+def test_a_picture_named_at_the_launch_is_searched_for(launch, searched_sample, tmp_path):
+    user = launch(None, shutil.copytree(searched_sample, tmp_path / "case"), sample.MIRRORED)
+    assert user.inspector.verdict.text() == "Identical"
 
 
 def test_a_box_searches_for_that_region_alone(user):
@@ -109,11 +116,13 @@ def test_a_box_searches_for_that_region_alone(user):
 
 def test_sliders_reorder_the_similar_and_keep_the_verified(user, launch):
     tuning, before = user.page.tuning, user.matches()
+    user.press("+")
     for slider, key in zip(tuning.sliders.values(), ("Home", "End", "Home"), strict=True):
         QTest.keyClick(slider, getattr(Qt.Key, f"Key_{key}"))
     user.wait()
     assert user.matches() != before
     assert sorted(user.matches(verified=True)) == ASTRONAUTS
+    assert not user.canvas.panes[0].fitted
     assert tuning.preset.currentText() == "Custom"
 
     tuning.method.choose(Method.MULTICUE)

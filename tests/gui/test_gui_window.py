@@ -112,7 +112,7 @@ def test_a_new_case_takes_its_details_and_profile_and_the_old_one_is_recent(laun
     with user.choosing(sample.ARCHIVE):
         user.press("Ctrl+O")
     assert user.notice.startswith("There is no case in")
-    user.press("Ctrl+Alt+1")
+    user.press("Ctrl+K, 1")
     assert user.case.folder == tmp_path / "case"
 
 
@@ -141,7 +141,7 @@ def test_everything_can_be_reached_by_keyboard_and_fits_a_small_screen(user, lau
         assert user.window.minimumSizeHint().width() <= 1280
         assert user.window.minimumSizeHint().height() <= 660
 
-    user.press("B", "T", "Ctrl+Alt+B")
+    user.press("B", "T", "Ctrl+K, D")
     user.quit()
     user = launch()
     assert user.canvas.blur

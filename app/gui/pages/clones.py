@@ -13,7 +13,7 @@ from tiepoint.app.gui.panels.sources import SourceList
 from tiepoint.app.gui.panels.tiles import Tile
 from tiepoint.app.gui.state.clones import CloneTests
 from tiepoint.app.gui.state.comparison import Focus
-from tiepoint.app.gui.state.subjects import dimensions, title
+from tiepoint.app.gui.state.subjects import title
 from tiepoint.engine.wording import counted
 
 
@@ -91,5 +91,5 @@ class ClonesPage(Page):
 
     def _tile(self, row: int) -> Tile:
         subject, regions = self.rows.items[row].subject, self.rows.items[row].clones or ()
-        detail = counted(len(regions), "repeated region") if regions else dimensions(subject)
-        return Tile(title(subject), detail, subject, regions=regions, cloned=True)
+        detail = counted(len(regions), "repeated region") if regions else ""
+        return Tile.of(subject, detail, regions=regions, cloned=True)

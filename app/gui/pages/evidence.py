@@ -31,7 +31,6 @@ from tiepoint.app.gui.panels.tiles import Tile
 from tiepoint.app.gui.panels.unread import UnreadList
 from tiepoint.app.gui.state.comparison import Focus
 from tiepoint.app.gui.state.pictures import Pictures
-from tiepoint.app.gui.state.subjects import dimensions, title
 from tiepoint.engine.results import Picture
 from tiepoint.engine.store.hash_lists import Flag
 from tiepoint.engine.text import plain
@@ -161,7 +160,7 @@ class EvidencePage(Page):
         if picture is None:
             return Tile("")
         flag = self._evidence.flags.get(picture.id)
-        return Tile(title(picture), dimensions(picture), picture, badges=[FLAGS[flag]] if flag else [])
+        return Tile.of(picture, badges=[FLAGS[flag]] if flag else [])
 
     def _rescan(self) -> None:
         source = self.entries.current if self.entries.isVisible() else None

@@ -15,6 +15,7 @@ from tiepoint.app.gui.base.widgets import (
     tool,
 )
 from tiepoint.app.gui.context import Context
+from tiepoint.app.gui.dialogs.prompts import confirm
 from tiepoint.app.gui.pages.page import Page
 from tiepoint.app.gui.panels.badges import OUTCOMES, WARNING
 from tiepoint.app.gui.panels.notice import Notice
@@ -30,7 +31,7 @@ from tiepoint.engine.text import plain
 from tiepoint.engine.wording import counted, headline
 
 _EXPLANATIONS = {
-    Outcome.NO_COPY: "No picture passed the test of points and pixels. Any below are only the nearest.",
+    Outcome.NO_COPY: "Nothing passed the test of points and pixels. These are the nearest.",
     Outcome.TOO_LITTLE_DETAIL: "Only an identical file could be proved. There may still be an edited copy.",
     Outcome.LIKENESS_ONLY: "This is a likeness ranking, so a copy may be missing from it. Select a picture to test it.",
 }
@@ -41,7 +42,9 @@ class SearchPage(Page):
         super().__init__(context)
         self.searches = searches
         commands = context.commands
-        self.entries = Sidebar("Queries", _tile, context.thumbnails, (commands.search_again, commands.remove_query))
+        self.entries = Sidebar(
+            "Queries", self._tile, context.thumbnails, (commands.search_again, commands.remove_query)
+        )
         self.tuning = TuningPanel(searches, commands)
         buttons = map(tool, (commands.remove_query, commands.paste, commands.add_queries))
         top = header(label("Queries", "strong"), STRETCH, *buttons)
@@ -63,15 +66,16 @@ class SearchPage(Page):
 
         commands.search_again.triggered.connect(lambda: searches.repeat([searches.current]))
         commands.search_all_again.triggered.connect(lambda: searches.repeat(searches.entries))
-        commands.remove_query.triggered.connect(searches.remove_current)
+        commands.remove_query.triggered.connect(self._remove)
         commands.more.triggered.connect(searches.show_more)
         self.entries.chosen.connect(searches.select)
         self.results.focused.connect(self.focused)
         self.results.exhausted.connect(searches.select_next_found)
         self.results.recalled.connect(searches.select_search)
         searches.listed.connect(lambda: self.entries.show_items(list(searches.entries), searches.row))
+        searches.listed.connect(self._show_state)
         searches.shown.connect(self._show_search)
-        for source in (searches.activity, context.evidence, context.evidence.activity):
+        for source in (searches.activity, context.evidence.activity):
             source.changed.connect(self._show_state)
         self._show_state()
 
@@ -87,6 +91,10 @@ class SearchPage(Page):
 
     def take_keyboard(self) -> None:
         self.results.setFocus()
+
+    def _remove(self) -> None:
+        question = "Remove this query and its results from the case? Your marks and notes are kept."
+        confirm(self.listing, "Remove Query", question, "Remove", self.searches.remove_current)
 
     def _show_search(self) -> None:
         search = self.searches.search
@@ -111,15 +119,17 @@ class SearchPage(Page):
     def _gap(self, search: Search) -> str:
         """What the search did not see, if anything."""
         seen, status = search.coverage, self.context.evidence.status
-        if seen.waiting:
-            return f"This search covered {int(100 * seen.share)}% of the files; {seen.waiting:,} were not indexed yet."
+        if self.searches.is_partial(search):
+            share = f", {int(100 * seen.share)}% of the files listed so far" if seen.waiting else ""
+            return f"This search covered {counted(seen.pictures, 'picture')}{share}. It runs again when indexing ends."
         if status and status.pictures != seen.pictures:
             return f"This search covered {counted(seen.pictures, 'picture')}; the case now has {status.pictures:,}."
         return ""
 
     def _show_placeholder(self) -> None:
         entry, searches, evidence = self.searches.current, self.searches, self.context.evidence
-        self._choose.setVisible(not (searches.holding or searches.activity.progress))
+        starting = evidence.activity.progress and not (evidence.status and evidence.status.pictures)
+        self._choose.setVisible(not (starting or searches.holding or searches.activity.progress))
         if isinstance(entry, UnreadQuery):
             self.placeholder.say(
                 WARNING.symbol,
@@ -128,8 +138,8 @@ class SearchPage(Page):
             )
         elif searches.activity.progress:
             self.placeholder.say("timer-sand", "Searching…")
-        elif searches.holding and evidence.activity.progress:
-            self.placeholder.say("timer-sand", "Indexing the evidence…", "The search starts as soon as that is done.")
+        elif starting:
+            self.placeholder.say("timer-sand", "Indexing the evidence…", "Searching can start with the first pictures.")
         elif searches.holding:
             self.placeholder.say(
                 "folder-plus-outline",
@@ -140,11 +150,10 @@ class SearchPage(Page):
             advice = "Files, a whole folder or a picture from a browser will do. You can also paste one."
             self.placeholder.say("image-search-outline", "Drop a picture to find its copies", advice)
 
-
-def _tile(entry: Entry) -> Tile:
-    if isinstance(entry, UnreadQuery):
-        name = place(PurePath(entry.name).name, entry.member)
-        return Tile(name, "Could not be read", symbol="file-hidden", badges=[WARNING])
-    partial = [WARNING] if entry.coverage.waiting else []
-    name = f"Region of {title(entry)}" if entry.region else title(entry)
-    return Tile(name, headline(entry), entry, badges=[OUTCOMES[entry.outcome], *partial])
+    def _tile(self, entry: Entry) -> Tile:
+        if isinstance(entry, UnreadQuery):
+            name = place(PurePath(entry.name).name, entry.member)
+            return Tile(name, "Could not be read", symbol="file-hidden", badges=[WARNING])
+        partial = [WARNING] if self.searches.is_partial(entry) else []
+        name = f"Region of {title(entry)}" if entry.region else title(entry)
+        return Tile(name, headline(entry), entry, badges=[OUTCOMES[entry.outcome], *partial])

@@ -57,6 +57,8 @@ class FactsTable(Table):
         self.horizontalHeader().resizeSection(2, 28)
         for column in (1, 3):
             self.horizontalHeader().setSectionResizeMode(column, QHeaderView.ResizeMode.Stretch)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.horizontalHeader().setStretchLastSection(False)
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
         self.addAction("Copy", lambda: QGuiApplication.clipboard().setText(self.currentIndex().data()))
 

@@ -51,6 +51,7 @@ class Inspector(QStackedWidget):
         self.addWidget(self.halves)
 
         self.comparison.refocused.connect(self._show)
+        self.comparison.rescored.connect(self._show)
         self.comparison.refined.connect(self._show_facts)
         context.evidence.flags_changed.connect(self._show_facts)
         self._show()

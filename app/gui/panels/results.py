@@ -17,7 +17,7 @@ from tiepoint.app.gui.panels.gallery import Gallery
 from tiepoint.app.gui.panels.tiles import Tile
 from tiepoint.app.gui.state.comparison import Focus
 from tiepoint.app.gui.state.matches import Filter, Matches
-from tiepoint.app.gui.state.subjects import dimensions, same, title
+from tiepoint.app.gui.state.subjects import same
 from tiepoint.engine.proof import Relation
 from tiepoint.engine.results import Mark, Match, Picture, Subject
 from tiepoint.engine.text import plain
@@ -175,15 +175,12 @@ class Results(QWidget):
         )
         regions = () if match.relation is Relation.SIMILAR else match.proof.regions  # any that it has fit by chance
         points = tie_points(match.proof) if regions else 0
-        detail = (
-            counted(points, "tie point") if points else self._remarks.get(match.picture.id, dimensions(match.picture))
-        )
-        return Tile(
-            title(match.picture),
-            detail,
+        return Tile.of(
             match.picture,
+            counted(points, "tie point") if points else self._remarks.get(match.picture.id, ""),
             badges=list(filter(None, badges)),
             regions=regions,
+            proved=match.verified,
             faded=review.mark is Mark.REJECTED,
         )
 

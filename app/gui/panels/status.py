@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from PySide6.QtWidgets import QStatusBar, QWidget
 
-from tiepoint.app.gui.base.widgets import fill, label, progress_bar, row, show_progress, tool
+from tiepoint.app.gui.base.widgets import STRETCH, fill, label, progress_bar, row, show_progress, tool
 from tiepoint.app.gui.context import Context
 from tiepoint.app.gui.state.activity import Activity, describe
 from tiepoint.engine.wording import counted
@@ -20,7 +20,7 @@ class Meter(QWidget):
         self._activity = activity
         self.text, self._bar = label(role="muted"), progress_bar("Progress")
         self._bar.setFixedWidth(120)
-        fill(self, row(self.text, self._bar, *buttons, margins=(8, 0, 4, 0), spacing=8))
+        fill(self, row(STRETCH, self.text, self._bar, *buttons, margins=(8, 0, 4, 0), spacing=8))
         activity.changed.connect(self._show)
         self.hide()
 

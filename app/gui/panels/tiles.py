@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from PySide6.QtCore import QObject, QPoint, QRect, QRectF, QSize, QSizeF, Qt
@@ -11,7 +12,7 @@ from PySide6.QtWidgets import QStyle, QStyledItemDelegate, QStyleOptionViewItem
 from tiepoint.app.gui.base.grid import Index
 from tiepoint.app.gui.base.theme import Tone, icon
 from tiepoint.app.gui.panels.badges import Badge
-from tiepoint.app.gui.state.subjects import described
+from tiepoint.app.gui.state.subjects import described, dimensions, name_and_member
 from tiepoint.app.gui.state.thumbnails import Thumbnails
 from tiepoint.app.gui.viewer.overlays import paint_outline, paint_tag, polygon, region_colour
 from tiepoint.engine.proof import Region
@@ -31,8 +32,15 @@ class Tile:
     badges: Sequence[Badge] = ()
     regions: Sequence[Region] = ()
     cloned: bool = False  # both ends of the regions lie in this picture
+    proved: bool = True  # else the outlines are dashed
     faded: bool = False
     done: float | None = None  # the share of some work, as a bar
+
+    @classmethod
+    def of(cls, subject: Subject, detail: str = "", **looks: Any) -> "Tile":
+        """For the grid, where a page or frame would be cut from a long name: it takes the second line."""
+        name, member = name_and_member(subject)
+        return cls(name, member or detail or dimensions(subject), subject, **looks)
 
 
 class TileDelegate(QStyledItemDelegate):
@@ -80,7 +88,12 @@ class TileDelegate(QStyledItemDelegate):
         for number, region in enumerate(tile.regions):
             for outline in (region.query_outline, region.match_outline) if tile.cloned else (region.match_outline,):
                 corners = np.clip((outline + 0.5) / size, 0, 1) * (target.width(), target.height())
-                paint_outline(painter, polygon(corners).translated(target.topLeft()), region_colour(number))
+                paint_outline(
+                    painter,
+                    polygon(corners).translated(target.topLeft()),
+                    region_colour(number),
+                    dashed=not tile.proved,
+                )
         painter.setOpacity(1)
         if copies > 1 and well.width() > 4 * _BADGE:
             paint_tag(painter, target.topLeft() + QPoint(4, 4), f"× {copies:,}", QColor(255, 255, 255, 230))

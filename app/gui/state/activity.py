@@ -58,10 +58,6 @@ class Activity(QObject):
     def stop(self) -> None:
         self._stop.set()
 
-    @property
-    def stopped(self) -> bool:
-        return self._stop.is_set()
-
     def _end(self) -> None:
         self._running -= 1
         if not self._running:

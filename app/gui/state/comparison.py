@@ -26,6 +26,14 @@ class Focus:
     def subjects(self) -> list[Subject]:
         return [self.subject, self.match.picture] if self.match else [self.subject]
 
+    def shows_as(self, other: "Focus") -> bool:
+        """True if only the ranking differs, which is no reason to lose the zoom."""
+        return list(map(_source, self.subjects)) == list(map(_source, other.subjects)) and self.clones is other.clones
+
+
+def _source(subject: Subject) -> object:
+    return subject if isinstance(subject, Picture) else (subject.id, subject.query, subject.region, subject.created)
+
 
 @dataclass(frozen=True)
 class Side:
@@ -38,6 +46,7 @@ class Side:
 
 class Comparison(QObject):
     refocused = Signal()  # another picture or pair
+    rescored = Signal()  # the same pair, ranked afresh
     refined = Signal()  # more is known of the same one
 
     def __init__(self, session: Session, thumbnails: Thumbnails) -> None:
@@ -60,6 +69,11 @@ class Comparison(QObject):
         return "Reference" if self.focus and isinstance(self.focus.subject, Picture) else "Query", "Match"
 
     def show(self, focus: Focus | None) -> None:
+        if focus and self.focus and focus.shows_as(self.focus) and not any(side.unplugged for side in self.sides):
+            self._session.thumbnails.drop(self)
+            self.focus = focus
+            self.rescored.emit()
+            return
         kept = {side.subject.identity: side for side in self.sides if not side.unplugged}
 
         def fetch(subject: Subject) -> Side:

@@ -8,9 +8,9 @@ from PySide6.QtCore import QObject
 from tiepoint.app.gui.base.tables import Rows
 from tiepoint.app.gui.state.evidence import Evidence
 from tiepoint.app.gui.state.reviews import Reviews
-from tiepoint.app.gui.state.subjects import places, same, title
+from tiepoint.app.gui.state.subjects import places, title
 from tiepoint.engine.proof import Relation
-from tiepoint.engine.results import Mark, Match, Review, Subject
+from tiepoint.engine.results import Mark, Match, Picture, Review, Subject
 from tiepoint.engine.text import plain
 from tiepoint.engine.wording import RELATION_TITLES, tie_points
 
@@ -47,7 +47,7 @@ class Matches(Rows[Match]):
 
     def is_reference(self, match: Match) -> bool:
         """In a group, the member that the others are compared with."""
-        return same(match.picture, self.subject)
+        return isinstance(self.subject, Picture) and match.picture.id == self.subject.id
 
     def review(self, match: Match) -> Review:
         return self._reviews.of(self.subject, match) if self.subject else match.review

@@ -6,13 +6,14 @@ from functools import partial
 from itertools import islice
 from threading import Event
 
-from PySide6.QtCore import QObject, QTimer, Signal
+from PySide6.QtCore import QObject, Qt, QTimer, Signal
 
 from tiepoint.app.gui.state.activity import Activity
 from tiepoint.app.gui.state.evidence import Evidence
 from tiepoint.app.gui.state.session import Session
 from tiepoint.engine.arrays import Box
-from tiepoint.engine.case import DEFAULT_TOP, Query
+from tiepoint.engine.case import DEFAULT_TOP
+from tiepoint.engine.originals import Query
 from tiepoint.engine.results import Progress, Search, SearchSummary, UnreadQuery
 from tiepoint.engine.tuning import Method, Tuning
 
@@ -36,9 +37,11 @@ class Searches(QObject):
         self.activity = Activity(session, session.searching)
         self._session, self._case, self._evidence = session, session.case, evidence
         self._held: list[Callable[[], None]] = []
+        self._early: set[int] = set()  # searches that were made while indexing went on
         self._settling = QTimer(self, interval=_SETTLING_MILLISECONDS, singleShot=True)
         self._settling.timeout.connect(partial(self._rerank, keep=True))
         evidence.indexed.connect(self._catch_up)
+        evidence.changed.connect(self._release)
 
     @property
     def current(self) -> Entry | None:
@@ -48,19 +51,20 @@ class Searches(QObject):
     def holding(self) -> bool:
         return bool(self._held)
 
+    def is_partial(self, search: SearchSummary) -> bool:
+        """A source that is not even listed yet is missing from a search's own coverage."""
+        return bool(search.coverage.waiting) or search.id in self._early
+
     def restore(self) -> None:
         self._session.records.run(self._case.searches, self._restored)
 
     def add(self, queries: Sequence[Query], name: str = "", region: Box | None = None) -> None:
-        """Search for these, and show the first. With nothing to search in yet, they wait for the index."""
-        if self._evidence.status and self._evidence.status.pictures:
-            self._start(queries, name, region)
-        else:
-            self.add_once_indexed(queries, name)
+        """Search for these, and show the first. They are held until there is a picture to search in."""
+        self._held.append(partial(self._start, queries, name, region))
+        self._release()
 
-    def add_once_indexed(self, queries: Sequence[Query], name: str = "") -> None:
-        self._held.append(partial(self._start, queries, name, None))
-        self.shown.emit()
+    def add_once_indexed(self, queries: Sequence[Query]) -> None:
+        self._evidence.indexed.connect(partial(self.add, queries), Qt.ConnectionType.SingleShotConnection)
 
     def repeat(self, entries: Sequence[Entry | None]) -> None:
         """Search again in the evidence as it is now, each with its own region and tuning."""
@@ -134,10 +138,13 @@ class Searches(QObject):
         self.activity.run("Searching", work)
 
     def _catch_up(self) -> None:
-        """Now that the index is whole, run what waited for it, and again what saw only a part of it."""
-        self.repeat([entry for entry in self.entries if isinstance(entry, SearchSummary) and entry.coverage.waiting])
-        while self._held:
+        """Now that the index is whole, repeat the searches that saw only a part of it."""
+        self.repeat([entry for entry in self.entries if isinstance(entry, SearchSummary) and self.is_partial(entry)])
+
+    def _release(self) -> None:
+        while self._held and self._evidence.status and self._evidence.status.pictures:
             self._held.pop(0)()
+        self.listed.emit()
 
     def _restored(self, searches: list[SearchSummary]) -> None:
         self.entries[:0] = searches
@@ -146,6 +153,10 @@ class Searches(QObject):
         self.select(combined[-1] if combined else None)
 
     def _arrived(self, entry: Search | UnreadQuery, *, show: bool) -> None:
+        if isinstance(entry, Search):
+            self._early.discard(entry.id)
+            if self._evidence.activity.progress:
+                self._early.add(entry.id)
         row = self._record(entry)
         if show or row == self.row:
             self.select(row)

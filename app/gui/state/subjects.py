@@ -23,12 +23,16 @@ def places(subject: Subject) -> list[str]:
     return [place(subject.query.name, subject.query.member)]
 
 
-def title(subject: Subject) -> str:
+def name_and_member(subject: Subject) -> tuple[str, str]:
     if not isinstance(subject, Picture):
-        return place(PurePath(subject.query.name).name, subject.query.member)
+        return plain(PurePath(subject.query.name).name), plain(subject.query.member)
     if not subject.locations:
-        return "No longer in the case"
-    return place(subject.locations[0].path.name, subject.locations[0].member)
+        return "No longer in the case", ""
+    return plain(subject.locations[0].path.name), plain(subject.locations[0].member)
+
+
+def title(subject: Subject) -> str:
+    return placed(*name_and_member(subject))
 
 
 def place(path: str, member: str = "") -> str:
