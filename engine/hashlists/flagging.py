@@ -6,15 +6,16 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO
 
-from tiepoint.engine.errors import SettingError, UnreadableError
+from tiepoint.engine.errors import SettingError, StoppedError, UnreadableError
 from tiepoint.engine.evidence.reasons import system_reason
 from tiepoint.engine.hashlists.entries import Entry, Kind
 from tiepoint.engine.hashlists.reading import read_list
+from tiepoint.engine.jobs import count_jobs, in_order
 from tiepoint.engine.reports.output import OnCount, Steps, file_sha256
-from tiepoint.engine.results import Picture
+from tiepoint.engine.results import OnProgress, Picture, Progress
 from tiepoint.engine.store import hash_lists as store
-from tiepoint.engine.store.audit import Action
-from tiepoint.engine.store.hash_lists import Flag, FlaggedFile, HashList, Hit
+from tiepoint.engine.store.audit import Action, now
+from tiepoint.engine.store.hash_lists import Flag, FlaggedFile, HashList, Hit, Labels
 from tiepoint.engine.text import plain
 
 if TYPE_CHECKING:
@@ -22,6 +23,7 @@ if TYPE_CHECKING:
 
 NSRL = "NSRL RDS v3"
 _SQLITE_MARK = b"SQLite format 3\0"
+_STRONGEST_FIRST = tuple(Kind)
 _BATCH = 50_000  # hashes looked up at once; a database with no index on them is read through once for each batch
 
 
@@ -31,18 +33,16 @@ def import_list(
     """Add a list in any known format and flag what it names. A list with one bad line is not added at all."""
     path, flag = Path(path).resolve(), Flag(flag)
     name = plain(name or path.name)
-    with case.catalog.write() as db:
-        if store.find_list(db, name):
-            raise SettingError(f"The case already has a list called {name!r}. Remove it, or give this one a name.")
+    try:
+        list_id = _add(case, path, flag, name, progress)
         try:
-            list_id = _add(case, path, flag, name, progress)
-            _compare(case, list_id, store.lists(db)[list_id], progress)
-        except (OSError, UnreadableError) as error:
-            reason = f"{system_reason(error).capitalize()}." if isinstance(error, OSError) else error
-            raise UnreadableError(f"Cannot import {path}. {reason}") from error
-        added = store.lists(db)[list_id]
-        case.catalog.log(Action.LIST_IMPORTED, **vars(added))
-    return added
+            _compare(case, list_id, progress)  # outside the transaction, as PDQ can take hours
+        except BaseException:
+            remove_list(case, name)
+            raise
+    except UnreadableError as error:
+        raise UnreadableError(f"Cannot import {path}. {error}") from error
+    return store.lists(case.catalog.read())[list_id]
 
 
 def remove_list(case: "Case", name: str) -> None:
@@ -53,11 +53,18 @@ def remove_list(case: "Case", name: str) -> None:
         case.catalog.log(Action.LIST_REMOVED, name=name)
 
 
-def refresh(case: "Case") -> None:
-    """Compare what is new in the case with every list. One that is out of reach waits, and counts as `behind`."""
-    for list_id, hash_list in store.lists(case.catalog.read()).items():
-        with suppress(UnreadableError):
-            _compare(case, list_id, hash_list, None)
+def refresh(case: "Case", progress: OnProgress | None = None, stopped: Callable[[], bool] = lambda: False) -> None:
+    """Compare what is new in the case with every list. What is out of reach waits, and counts as `behind`."""
+
+    def on_count(done: int, total: int) -> None:
+        if stopped():
+            raise StoppedError
+        if progress:
+            progress(Progress("Comparing with hash lists", done, total))
+
+    for list_id in store.lists(case.catalog.read()):
+        with suppress(UnreadableError, StoppedError):
+            _compare(case, list_id, on_count)
 
 
 def lists(case: "Case") -> list[HashList]:
@@ -87,22 +94,25 @@ def hits_of(case: "Case", picture: Picture) -> list[Hit]:
 
 
 def _add(case: "Case", path: Path, flag: Flag, name: str, progress: OnCount | None) -> int:
-    with case.catalog.write() as db, path.open("rb") as file:
-        if file.peek().startswith(_SQLITE_MARK):
-            store.nsrl_labels(path, [])  # refuses any other database, even while the case is empty
-            return store.add_list(db, name, flag, NSRL, path, None)
-        format, entries = read_list(file)
-        list_id = store.add_list(db, name, flag, format, path, file_sha256(path))
-        count = 0
-
-        def rows() -> Iterator[tuple[bool, bytes, str]]:
-            nonlocal count
-            for entry in _metered(entries, file, progress):
-                count += 1
-                yield from ((kind is Kind.PDQ, entry.digests[kind], entry.label) for kind in _kinds_used(entry, flag))
-
-        store.add_entries(db, list_id, rows())
-        store.set_entry_count(db, list_id, count)
+    with case.catalog.write() as db:
+        if store.find_list(db, name):
+            raise SettingError(f"The case already has a list called {name!r}. Remove it, or give this one a name.")
+        list_id = store.next_list_id(db)
+        try:
+            with path.open("rb") as file:
+                if file.peek().startswith(_SQLITE_MARK):
+                    store.nsrl_labels(path, [])  # refuses any other database, even while the case is empty
+                    format, sha256, count = NSRL, None, None
+                else:
+                    format, entries = read_list(file)
+                    rows = _rows(_metered(entries, file, progress), flag)
+                    sha256, count = file_sha256(path), store.add_entries(db, list_id, rows)
+        except OSError as error:
+            raise UnreadableError(f"{system_reason(error).capitalize()}.") from error
+        case.catalog.log(
+            Action.LIST_IMPORTED, name=name, flag=flag, format=format, entries=count, path=path, sha256=sha256
+        )
+        store.add_list(db, list_id, HashList(name, flag, format, count, path, sha256, now(), hits=0))
         return list_id
 
 
@@ -114,39 +124,47 @@ def _metered(entries: Iterable[Entry], file: BinaryIO, progress: OnCount | None)
         yield entry
 
 
-def _kinds_used(entry: Entry, flag: Flag) -> list[Kind]:
-    """Known files get hidden, so a forged MD5 must not make one when the list gives a stronger hash."""
-    kinds = [kind for kind in Kind if kind in entry.digests]
-    return kinds[:1] if flag is Flag.KNOWN else kinds
+def _rows(entries: Iterable[Entry], flag: Flag) -> Iterator[tuple[int, bool, bytes, str]]:
+    for number, entry in enumerate(entries, 1):
+        kinds = [kind for kind in _STRONGEST_FIRST if kind in entry.digests]
+        # Known files get hidden, so a forged MD5 must not make one when the list gives a stronger hash.
+        for kind in kinds[:1] if flag is Flag.KNOWN else kinds:
+            yield number, kind is Kind.PDQ, entry.digests[kind], entry.label
 
 
-def _compare(case: "Case", list_id: int, hash_list: HashList, progress: OnCount | None) -> None:
-    sha256s = store.unchecked(case.catalog.read(), list_id)
-    if not sha256s:
+def _compare(case: "Case", list_id: int, progress: OnCount | None) -> None:
+    db = case.catalog.read()
+    if not (sha256s := store.unchecked(db, list_id)):
         return
-    steps = Steps(len(sha256s), progress)
-    look_up = _looker(case, list_id, hash_list, steps)
+    hash_list, steps = store.lists(db)[list_id], Steps(len(sha256s), progress)
     for start in range(0, len(sha256s), _BATCH):
         batch = sha256s[start : start + _BATCH]
-        labels = look_up(batch)
-        with case.catalog.write() as db:
-            store.record_checks(db, list_id, batch, labels)
+        if hash_list.format == NSRL:
+            labels = store.nsrl_labels(hash_list.path, batch)
+        else:
+            labels = {sha256: store.exact_label(db, list_id, sha256) for sha256 in batch}
+        if pdq_entries := store.pdq_entries(db, list_id):
+            labels = _with_lookalikes(case, labels, pdq_entries, steps)
+        else:
+            steps.advance(len(batch))
+        with case.catalog.write() as writer:
+            store.record_checks(writer, list_id, labels)
 
 
-def _looker(
-    case: "Case", list_id: int, hash_list: HashList, steps: Steps
-) -> Callable[[Sequence[bytes]], dict[bytes, str]]:
-    """A function from hashes of the case to the labels of those that the list names."""
-    if hash_list.format == NSRL:
-        return lambda batch: store.nsrl_labels(hash_list.path, list(steps.each(batch)))
-    db, perceptual = case.catalog.read(), None
-    if pdq_entries := store.pdq_entries(db, list_id):
-        from tiepoint.engine.hashlists.pdq import PdqList
+def _with_lookalikes(case: "Case", exact: Labels, entries: Sequence[tuple[bytes, str]], steps: Steps) -> Labels:
+    """A picture whose drive is unplugged is left out, and so stays to be checked."""
+    from tiepoint.engine.hashlists.pdq import PIXELS, PdqList
 
-        perceptual = PdqList(pdq_entries)
+    listed = PdqList(entries)
 
-    def label_of(sha256: bytes) -> str | None:
-        label = store.exact_label(db, list_id, sha256)
-        return perceptual.label_of(store.thumbnails(db, sha256)) if label is None and perceptual else label
+    def look_at(sha256: bytes) -> Labels:
+        if exact[sha256] is not None:
+            return {sha256: exact[sha256]}
+        for picture in case.pictures(store.frames(case.catalog.read(), sha256)):
+            if (rgb := case.pixels(picture, PIXELS)) is None:
+                return {}
+            if label := listed.label_of(rgb):
+                return {sha256: label}
+        return {sha256: None}
 
-    return lambda batch: {sha256: label for sha256 in steps.each(batch) if (label := label_of(sha256)) is not None}
+    return dict(item for found in steps.each(in_order(look_at, exact, count_jobs(None))) for item in found.items())

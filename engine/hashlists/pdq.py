@@ -1,11 +1,9 @@
 """PDQ, the perceptual hash of Meta's ThreatExchange. The optional pdqhash library computes it."""
 
-import io
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-from PIL import Image
 
 from tiepoint.engine.arrays import Array, Pixels
 from tiepoint.engine.errors import UnreadableError
@@ -14,6 +12,9 @@ from tiepoint.engine.jit import kernel, popcount
 # Both as the reference implementation recommends.
 MOST_DIFFERING_BITS = 31
 LEAST_QUALITY = 50  # the hash of a nearly featureless picture is noise
+
+# Pictures come from the evidence at this size or more: the hash of a stored thumbnail is often 20 bits out.
+PIXELS = 1024 * 1024
 
 
 class PdqList:
@@ -24,15 +25,11 @@ class PdqList:
         self._words = np.frombuffer(b"".join(digest for digest, _ in entries), np.uint64).reshape(-1, 4)
         self._labels = [label for _, label in entries]
 
-    def label_of(self, frames: Iterable[bytes]) -> str | None:
-        """Describe the nearest entry to any of these JPEGs, turned or flipped any way, if it is near enough."""
-        found = []
-        for jpeg in frames:
-            views, quality = self._library.compute_dihedral(decoded(jpeg))
-            if quality >= LEAST_QUALITY:
-                found.append(nearest(np.packbits(views, axis=1).view(np.uint64), self._words))
-        distance, entry = min(found, default=(MOST_DIFFERING_BITS + 1, 0))
-        if distance > MOST_DIFFERING_BITS:
+    def label_of(self, rgb: Pixels) -> str | None:
+        """Describe the nearest entry to a picture, turned or flipped any way, if it is near enough."""
+        views, quality = self._library.compute_dihedral(rgb)
+        distance, entry = nearest(np.packbits(views, axis=1).view(np.uint64), self._words)
+        if distance > MOST_DIFFERING_BITS or quality < LEAST_QUALITY:
             return None
         return f"{self._labels[entry]} (looks alike: PDQ distance {distance})".lstrip()
 
@@ -41,10 +38,6 @@ def pdq_hash(rgb: Pixels) -> tuple[str, int]:
     """The hash in hexadecimal, and its quality from 0 to 100."""
     bits, quality = _library().compute(rgb)
     return np.packbits(bits).tobytes().hex(), quality
-
-
-def decoded(jpeg: bytes) -> Pixels:
-    return np.array(Image.open(io.BytesIO(jpeg)).convert("RGB"))
 
 
 @kernel
@@ -65,5 +58,8 @@ def _library() -> Any:
     try:
         import pdqhash
     except ImportError as error:
-        raise UnreadableError("PDQ hashes need the pdq extra: install tiepoint[pdq].") from error
+        raise UnreadableError(
+            "PDQ hashes need the pdq extra: install tiepoint[pdq]. "
+            "If a list's hashes are SHA-256, say so in a line above them."
+        ) from error
     return pdqhash

@@ -2,12 +2,15 @@
 
 import os
 from collections.abc import Iterator
+from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from tiepoint.engine.errors import UnreadableError
+from tiepoint.engine.jobs import count_jobs, in_order
 from tiepoint.engine.reports.options import HashFormat
 from tiepoint.engine.reports.output import OnCount, Steps, logged_export
-from tiepoint.engine.results import EvidenceFile
+from tiepoint.engine.results import EvidenceFile, Picture
 from tiepoint.engine.text import placed, plain
 
 if TYPE_CHECKING:
@@ -15,7 +18,6 @@ if TYPE_CHECKING:
 
 _HASHDEEP_HEADER = "%%%% HASHDEEP-1.0\n%%%% size,md5,sha1,sha256,filename\n"
 _LINE_BREAKS = str.maketrans({"\n": "\\n", "\r": "\\r"})
-_PDQ_PIXELS = 512 * 512  # what the reference implementation reduces a picture to
 _PAGE = 500
 
 
@@ -47,11 +49,17 @@ def _exact_line(file: EvidenceFile, format: HashFormat) -> str:
 
 def _pdq_lines(case: "Case", progress: OnCount | None) -> Iterator[str]:
     """As the reference hasher writes them: hash, quality, name."""
-    from tiepoint.engine.hashlists.pdq import decoded, pdq_hash
+    from tiepoint.engine.hashlists.pdq import PIXELS, pdq_hash
 
     ids = case.picture_ids()
     pages = (case.pictures(ids[start : start + _PAGE]) for start in range(0, len(ids), _PAGE))
-    for picture in Steps(len(ids), progress).each(picture for page in pages for picture in page):
-        rgb = case.pixels(picture, _PDQ_PIXELS)
-        digest, quality = pdq_hash(decoded(case.thumbnail(picture)) if rgb is None else rgb)
-        yield from (f"{digest},{quality},{plain(placed(at.path, at.member))}" for at in picture.locations)
+
+    def lines(picture: Picture) -> list[str]:
+        names = [plain(placed(location.path, location.member)) for location in picture.locations]
+        if (rgb := case.pixels(picture, PIXELS)) is None:
+            raise UnreadableError(f"PDQ hashes are made from the evidence, and {names[0]} is unplugged or has changed.")
+        digest, quality = pdq_hash(rgb)
+        return [f"{digest},{quality},{name}" for name in names]
+
+    hashed = in_order(lines, chain.from_iterable(pages), count_jobs(None))
+    return chain.from_iterable(Steps(len(ids), progress).each(hashed))

@@ -1,6 +1,7 @@
 """Pictures with their outlines and tie points, as SVG. The marks lie over the pictures and never alter them."""
 
 import hashlib
+import math
 from base64 import b64encode
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -10,11 +11,12 @@ import numpy as np
 from tiepoint.engine.arrays import Array, Box, Size
 from tiepoint.engine.proof import Region
 
-MOST_TIES = 16  # more lines than this hide the pictures that they join
+_MOST_TIES = 16  # more lines than this hide the pictures that they join
 
-_WIDTH, _GAP, _PAIR_HEIGHT = 1000, 40, 330  # two exhibits then fit on a page
-_PORTRAIT_WIDTH, _PORTRAIT_HEIGHT = 240, 180
-_TIE_COLOUR = "#ffc83d"
+_WIDTH, _GAP, _PAIR_HEIGHT = 1000, 40, 300  # a query and two exhibits then fit on a page
+_SINGLE_HEIGHT, _PORTRAIT_SIDE = 480, 240
+_EDGE_COLOUR = "#a4a7ad"
+_TIE_COLOUR = "#f5a300"
 _OUTLINE_COLOURS = ("#22d3ee", "#f472b6", "#a3e635", "#fb923c")
 
 
@@ -40,7 +42,7 @@ class _Placed:
         width, height = (side * self.scale for side in self.plate.size)
         frame = f'x="{self.left:.1f}" y="{self.top:.1f}" width="{width:.1f}" height="{height:.1f}"'
         if self.plate.jpeg is None:
-            return f'<rect {frame} fill="#c9ccd2"/>'
+            return f'<rect {frame} fill="#fff" stroke="{_EDGE_COLOUR}"/>'
         name = "p" + hashlib.sha256(self.plate.jpeg).hexdigest()[:16]
         definition = ""
         if name not in embedded:
@@ -49,8 +51,9 @@ class _Placed:
                 f'<defs><image id="{name}" width="1" height="1" preserveAspectRatio="none"'
                 f' href="data:image/jpeg;base64,{b64encode(self.plate.jpeg).decode()}"/></defs>'
             )
+        edge = f'<rect {frame} fill="none" stroke="{_EDGE_COLOUR}"/>'
         matrix = f"{width:.1f} 0 0 {height:.1f} {self.left:.1f} {self.top:.1f}"
-        return f'{definition}<use href="#{name}" transform="matrix({matrix})"/>'
+        return f'{definition}<use href="#{name}" transform="matrix({matrix})"/>{edge}'
 
 
 @dataclass(frozen=True)
@@ -74,27 +77,27 @@ def pair(query: Plate, match: Plate, regions: Sequence[Region]) -> Drawing:
     half = (_WIDTH - _GAP) / 2
     height = min(_PAIR_HEIGHT, max(half * plate.size[1] / plate.size[0] for plate in (query, match)))
     left, right = _place(query, 0, half, height), _place(match, half + _GAP, half, height)
-    return Drawing(_WIDTH, int(np.ceil(height)), (left, right), "".join(_marks(left, right, regions)))
+    return Drawing(_WIDTH, math.ceil(height), (left, right), "".join(_marks(left, right, regions)))
 
 
 def within(picture: Plate, regions: Sequence[Region]) -> Drawing:
     """One picture whose regions are tied to each other."""
-    placed = _place(picture, 0, _WIDTH, 1.5 * _PAIR_HEIGHT)
-    return Drawing(_WIDTH, int(1.5 * _PAIR_HEIGHT), (placed,), "".join(_marks(placed, placed, regions)))
+    placed = _place(picture, 0, _WIDTH, _SINGLE_HEIGHT)
+    return Drawing(_WIDTH, _SINGLE_HEIGHT, (placed,), "".join(_marks(placed, placed, regions)))
 
 
 def portrait(picture: Plate, box: Box | None = None) -> Drawing:
-    placed = _place(picture, 0, _PORTRAIT_WIDTH, _PORTRAIT_HEIGHT)
+    height = min(_PORTRAIT_SIDE, _PORTRAIT_SIDE * picture.size[1] / picture.size[0])
+    placed = _place(picture, 0, _PORTRAIT_SIDE, height)
     marks = ""
     if box:
-        x, y, width, height = box
-        corners = np.array([(x, y), (x + width, y), (x + width, y + height), (x, y + height)]) - 0.5
+        corners = np.array([(0, 0), (1, 0), (1, 1), (0, 1)]) * box[2:] + box[:2] - 0.5
         marks = _stroke(_path(placed.locate(corners)) + "Z", _TIE_COLOUR, 3)
-    return Drawing(_PORTRAIT_WIDTH, _PORTRAIT_HEIGHT, (placed,), marks)
+    return Drawing(_PORTRAIT_SIDE, math.ceil(height), (placed,), marks)
 
 
 def ties_drawn(region: Region, n_regions: int) -> int:
-    return min(len(region.query_points), max(MOST_TIES // n_regions, 3))
+    return min(len(region.query_points), max(_MOST_TIES // n_regions, 3))
 
 
 def _place(plate: Plate, left: float, width: float, height: float) -> _Placed:
@@ -109,7 +112,7 @@ def _marks(left: _Placed, right: _Placed, regions: Sequence[Region]) -> Iterator
         chosen = _spread(region.query_points[:, :2], ties_drawn(region, len(regions)))
         ties = np.stack([left.locate(region.query_points[chosen]), right.locate(region.match_points[chosen])], axis=1)
         if len(ties):
-            yield f'<path d="{"".join(map(_path, ties))}" stroke="{_TIE_COLOUR}" stroke-width="1.1" opacity=".85"/>'
+            yield f'<path d="{"".join(map(_path, ties))}" stroke="{_TIE_COLOUR}" stroke-width="1.2"/>'
             rings = "".join(f"M{x - 4:.1f} {y:.1f}a4 4 0 1 0 8 0a4 4 0 1 0-8 0" for x, y in ties.reshape(-1, 2))
             yield _stroke(rings, _TIE_COLOUR, 1.6)
 

@@ -5,14 +5,15 @@ from pathlib import PurePath
 
 from tiepoint.engine.proof import Proof, Region, Relation
 from tiepoint.engine.reports import drawing
-from tiepoint.engine.reports.blocks import Block, Exhibit, Fact, Heading, Portrait, Statement
+from tiepoint.engine.reports.blocks import Block, Column, Exhibit, Fact, Heading, Portrait, Row, Statement, tables
 from tiepoint.engine.reports.drawing import Plate
 from tiepoint.engine.reports.model import Finding, Overview, Report
 from tiepoint.engine.reports.options import Pictures
-from tiepoint.engine.reports.phrases import MARK_TITLES, moment, prose, settings
+from tiepoint.engine.reports.phrases import MARK_TITLES, moment, others, prose, settings
 from tiepoint.engine.reports.plates import plate
 from tiepoint.engine.results import Group, Mark, Picture, QueryPicture, Review, SearchSummary
 from tiepoint.engine.text import placed
+from tiepoint.engine.tuning import Tuning
 from tiepoint.engine.wording import RELATION_TITLES, counted, headline, sentence
 
 _MARK_TONES = {Mark.CONFIRMED: "good", Mark.REJECTED: "bad", Mark.UNSURE: "open", None: "none"}
@@ -49,12 +50,12 @@ def group_blocks(report: Report, number: int, group: Group) -> Iterator[Block]:
 
 
 def clone_blocks(report: Report) -> Iterator[Block]:
+    without = []
     for number, clones in report.clones():
         picture, regions = clones.picture, clones.regions
-        facts = [Fact("File", placed(picture.name, picture.member), code=True), *_identity(picture)]
+        name = placed(picture.name, picture.member)
         if not regions:
-            small = drawing.portrait(plate(report, clones.subject, picture.size, small=True))
-            yield Portrait(small, [Fact(f"C{number}", "No repeated region found"), *facts])
+            without.append(Row([name, picture.sha256]))
             continue
         lines = [
             f"Pair {n}: {counted(len(region.query_points), 'tie point')}{', mirrored' if region.mirrored else ''}."
@@ -65,9 +66,10 @@ def clone_blocks(report: Report) -> Iterator[Block]:
             short_name(picture),
             drawing.within(plate(report, clones.subject, picture.size), regions),
             "Outlines of one colour hold the same detail." + _caption(report, regions),
-            [Statement("Software's finding", counted(len(regions), "repeated region"), "good", lines)],
-            facts,
+            [Statement("Software’s finding", counted(len(regions), "repeated region"), "good", lines)],
+            [Fact("File", name, code=True), *_identity(picture)],
         )
+    yield from tables([Column("No repeated region was found in", 62, "code"), Column("SHA-256", 38, "code")], without)
 
 
 def short_name(picture: QueryPicture) -> str:
@@ -76,7 +78,7 @@ def short_name(picture: QueryPicture) -> str:
 
 def _search_facts(report: Report, overview: Overview) -> Iterator[Fact]:
     search = overview.search
-    left_out = f"; {counted(overview.n_left_out, 'result')} left out of this report" if overview.n_left_out else ""
+    left_out = f"; {others(overview.n_left_out, report.options.scope)} not shown" if overview.n_left_out else ""
     yield Fact("Result", headline(search) + left_out)
     yield Fact("Query", placed(search.query.name, search.query.member), code=True)
     yield from _identity(search.query)
@@ -90,7 +92,8 @@ def _search_facts(report: Report, overview: Overview) -> Iterator[Fact]:
     if coverage.pictures != report.status.pictures:
         extent += f"; the case now holds {report.status.pictures:,}"
     yield Fact("Searched", extent)
-    yield Fact("Settings", settings({**search.tuning.to_json(), "top": search.top}))
+    tuning = "The defaults" if search.tuning == Tuning() else settings(search.tuning.to_json())
+    yield Fact("Settings", f"{tuning}; up to {counted(search.top, 'unverified result')}")
 
 
 def _exhibit(report: Report, search: SearchSummary, query: Plate, finding: Finding) -> Exhibit:
@@ -99,32 +102,38 @@ def _exhibit(report: Report, search: SearchSummary, query: Plate, finding: Findi
         Fact("Hash list", f"{hit.flag.title()} in “{hit.list_name}”" + (f": {hit.label}" if hit.label else ""))
         for hit in finding.hits
     ]
+    regions = _telling_regions(match.proof)
     first = picture.locations[0] if picture.locations else None
     return Exhibit(
         f"Exhibit {finding.exhibit}",
         placed(first.path.name, first.member) if first else "",
-        drawing.pair(query, plate(report, picture, picture.size), match.proof.regions),
-        f"Left: the query, {short_name(search.query)}. Right: the match." + _caption(report, match.proof.regions),
+        drawing.pair(query, plate(report, picture, picture.size), regions),
+        f"Left: the query, {short_name(search.query)}. Right: the match." + _caption(report, regions),
         [
             _software_says(match.proof, search),
             Statement(
-                "Examiner's opinion",
+                "Examiner’s opinion",
                 MARK_TITLES[match.review.mark],
                 _MARK_TONES[match.review.mark],
                 match.review.note.splitlines(),
             ),
         ],
-        [*_locations(picture), *_identity(picture), *hits],
+        [*_locations(picture), *_identity(picture), *hits, Fact("Query SHA-256", search.query.sha256, code=True)],
     )
 
 
 def _software_says(proof: Proof, search: SearchSummary) -> Statement:
     relation = proof.relation
     verdict = f"{RELATION_TITLES[relation]}, {'verified' if relation.verified else 'not verified'}"
-    lines = [prose()["findings"][relation]]
-    if proof.regions and relation is not Relation.IDENTICAL:
-        lines.append(sentence(proof, search.query.size) + ".")
-    return Statement("Software's finding", verdict, "good" if relation.verified else "none", [" ".join(lines)])
+    how = f" {sentence(proof, search.query.size)}." if _telling_regions(proof) else ""
+    return Statement(
+        "Software’s finding", verdict, "good" if relation.verified else "none", [prose()["findings"][relation] + how]
+    )
+
+
+def _telling_regions(proof: Proof) -> tuple[Region, ...]:
+    """Equal bytes need no geometry, and a chance fit between look-alikes would pass for evidence."""
+    return () if proof.relation in (Relation.IDENTICAL, Relation.SIMILAR) else proof.regions
 
 
 def _caption(report: Report, regions: tuple[Region, ...]) -> str:
@@ -141,7 +150,7 @@ def _locations(picture: Picture) -> Iterator[Fact]:
         label = "Location" if len(picture.locations) == 1 else f"Location {n + 1}"
         yield Fact(label, placed(location.path, location.member), code=True)
         if location.file_sha256 != picture.sha256:
-            yield Fact("Its SHA-256", location.file_sha256, code=True)
+            yield Fact("Container", f"SHA-256 {location.file_sha256}", code=True)
 
 
 def _identity(picture: Picture | QueryPicture) -> Iterator[Fact]:

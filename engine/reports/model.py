@@ -60,7 +60,7 @@ class Report:
         # A report of chosen matches must not bring other pictures of the case along.
         whole_case = options.scope in (Scope.ALL, Scope.VERIFIED)
         self._groups = case.groups() if whole_case else list(self._confirmed_groups())
-        self._clones = case.stored_clones() if whole_case else []
+        self._clones = sorted(case.stored_clones(), key=lambda each: not each.regions) if whole_case else []
         self.hash_lists = flagging.lists(case)
         self.lists_behind = flagging.behind(case)
         self._with_notable = whole_case and any(each.flag is Flag.NOTABLE and each.hits for each in self.hash_lists)
@@ -68,13 +68,9 @@ class Report:
         self.marks: Counter[Mark | None] = sum((overview.marks for overview in self.overviews), Counter())
         self.n_groups, self.n_clone_tests = len(self._groups), len(self._clones)
         self.n_with_clones = sum(bool(clones.regions) for clones in self._clones)
-        self.n_pictures = (
-            len(self.overviews)
-            + self.marks.total()
-            + sum(len(group.members) for group in self._groups)
-            + len(self._clones)
-        )
-        self._steps = Steps(self.n_pictures + self.status.unread + self.status.unread_parts, progress)
+        n_shown = len(self.overviews) + self.marks.total() + sum(len(group.members) for group in self._groups)
+        self.n_pictures = n_shown + self.n_with_clones
+        self._steps = Steps(n_shown + self.n_clone_tests + self.status.unread + self.status.unread_parts, progress)
 
     def findings(self, overview: Overview) -> tuple[Search, Iterator[Finding]]:
         search = self.case.stored_search(overview.search.id)

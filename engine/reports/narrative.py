@@ -7,10 +7,11 @@ from tiepoint.engine.proof import Relation
 from tiepoint.engine.reports import exhibits
 from tiepoint.engine.reports.blocks import Block, Column, Cover, Fact, Facts, Heading, Paragraph, Row, Tally, tables
 from tiepoint.engine.reports.model import Report
-from tiepoint.engine.reports.phrases import moment, prose, settings
+from tiepoint.engine.reports.phrases import listed, moment, others, prose, settings
 from tiepoint.engine.results import Mark, Outcome
 from tiepoint.engine.store.hash_lists import Flag
 from tiepoint.engine.text import placed
+from tiepoint.engine.tuning import Tuning
 from tiepoint.engine.wording import RELATION_TITLES, counted, headline
 
 
@@ -38,22 +39,22 @@ def summary_sentences(report: Report) -> Iterator[str]:
             "confirmed": marks[Mark.CONFIRMED],
             "marked as not a match": marks[Mark.REJECTED],
             "marked as unsure": marks[Mark.UNSURE],
-            "not marked": marks[None],
+            "unmarked": marks[None],
         }
-        listed = ", ".join(f"{n:,} {opinion}" for opinion, n in opinions.items() if n)
-        yield f"The examiner's opinion is given apart from the software's finding. Of the exhibits: {listed}."
-    others = []
+        given = listed(f"{n:,} {'is' if n == 1 else 'are'} {opinion}" for opinion, n in opinions.items() if n)
+        yield f"The examiner’s opinion is kept apart from the software’s finding. Of the exhibits, {given}."
+    more = []
     if report.n_groups:
-        others.append(f"The evidence holds {counted(report.n_groups, 'group')} of pictures that copy one another.")
+        more.append(f"The evidence holds {counted(report.n_groups, 'group')} of pictures that copy one another.")
     if report.n_clone_tests:
         tested = counted(report.n_clone_tests, "picture")
-        others.append(f"Of {tested} tested for regions repeated within them, {report.n_with_clones:,} had some.")
+        more.append(f"Of {tested} tested for regions repeated within them, {report.n_with_clones:,} had some.")
     if n_notable := sum(each.hits for each in report.hash_lists if each.flag is Flag.NOTABLE):
-        others.append(f"Lists of notable hashes gave {counted(n_notable, 'hit')}.")
-    if others:
-        yield " ".join(others)
+        more.append(f"Comparing the evidence with lists of notable files gave {counted(n_notable, 'hit')}.")
+    if more:
+        yield " ".join(more)
     n_left_out = sum(overview.n_left_out for overview in report.overviews)
-    left_out = f" That leaves out {counted(n_left_out, 'other result')}." if n_left_out else ""
+    left_out = f" That leaves out {others(n_left_out, report.options.scope)}." if n_left_out else ""
     yield f"{prose()['scopes'][report.options.scope]}{left_out} {prose()['pictures'][report.options.pictures]}".strip()
 
 
@@ -81,16 +82,16 @@ def _search_sentences(report: Report) -> str:
     outcomes = Counter(search.outcome for search in searches)
     n_verified = counted(sum(search.n_verified for search in searches), "verified match", "verified matches")
     results = {
-        Outcome.FOUND: f"found {n_verified}",
+        Outcome.FOUND: f"found {n_verified}" + " between them" * (outcomes[Outcome.FOUND] > 1),
         Outcome.NO_COPY: "found no copy",
         Outcome.TOO_LITTLE_DETAIL: "had a query with too little detail to test",
         Outcome.LIKENESS_ONLY: "only ranked by likeness, which cannot show or rule out a copy",
     }
     if len(searches) == 1:
-        opening = f"One search was made, and it {results[searches[0].outcome]}."
+        opening = f"Tiepoint made one search, which {results[searches[0].outcome]}."
     else:
         parts = (f"{outcomes[outcome]:,} {result}" for outcome, result in results.items() if outcomes[outcome])
-        opening = f"{len(searches):,} searches were made, each for one picture. Of these, {'; '.join(parts)}."
+        opening = f"Tiepoint made {len(searches):,} searches, each for one picture. Of these, {listed(parts)}."
     return f"{opening} {prose()['introductions']['verified']}"
 
 
@@ -111,19 +112,20 @@ def _cover(report: Report) -> Cover:
 def _summary(report: Report) -> Iterator[Block]:
     yield Heading("Summary")
     yield from (Paragraph(text, warning=True) for text in warnings(report))
-    counts = {
-        "files in the evidence": report.status.files,
-        "searches made": len(report.overviews),
-        "matches verified by the software": sum(overview.search.n_verified for overview in report.overviews),
-        "exhibits confirmed by the examiner": report.marks[Mark.CONFIRMED],
-    }
-    yield Tally([Fact(label, f"{count:,}") for label, count in counts.items()])
+    n_verified = sum(overview.search.n_verified for overview in report.overviews)
+    counts = [
+        counted(report.status.files, "file") + " in the evidence",
+        counted(len(report.overviews), "search", "searches") + " made",
+        counted(n_verified, "match", "matches") + " verified by the software",
+        counted(report.marks[Mark.CONFIRMED], "exhibit") + " confirmed by the examiner",
+    ]
+    yield Tally([Fact(label, number) for number, label in (count.split(" ", 1) for count in counts)])
     yield from map(Paragraph, summary_sentences(report))
     yield from tables(
         [
             Column("Search", 10),
             Column("Query", 36),
-            Column("Software's finding", 28),
+            Column("Software’s finding", 28),
             Column("Exhibits", 12, "number"),
             Column("Confirmed", 14, "number"),
         ],
@@ -176,7 +178,7 @@ def _hash_lists(report: Report) -> Iterator[Block]:
         ),
     )
     yield from tables(
-        [Column("Notable file", 56, "code"), Column("List", 20), Column("The list's entry", 24)],
+        [Column("Notable file", 56, "code"), Column("List", 20), Column("The list’s entry", 24)],
         (Row([placed(file.path, file.member), file.hit.list_name, file.hit.label]) for file in report.notable_files()),
     )
 
@@ -241,6 +243,7 @@ def _record(report: Report) -> Iterator[Block]:
         Fact("Last check", f"{moment(check.time)}. {check.facts['summary']}" if check else "None has been made"),
         Fact("Case created", moment(report.details.created)),
         Fact("Case settings", settings(report.details.profile.to_json() | {"format": report.details.format_version})),
+        Fact("Search defaults", settings(Tuning().to_json())),
         Fact("Codebooks", report.details.codebook_hash, code=True),
         Fact("Versions", ", ".join(f"{name} {version}" for name, version in report.versions.items())),
     ]

@@ -13,8 +13,9 @@ import typst
 from tiepoint.engine.reports.blocks import Block, as_data
 from tiepoint.engine.text import escaped
 
-_PART_WEIGHT = 1500  # in lines of text: some 40 pages, which Typst sets in a second and about 100 MB
+_PART_WEIGHT = 1000  # in lines of text: some 25 pages, which Typst sets in about 150 MB
 _DRAWING_WEIGHT = 12
+_CACHE_AGE = 11  # Typst keeps a part's decoded pictures until it has set this many more documents
 
 Bookmark = tuple[int, str, int]  # level, title, page from 0
 
@@ -34,6 +35,8 @@ def write_pdf(blocks: Iterable[Block], out: Path) -> None:
         path = out.with_name(f"part-{len(paths)}.pdf")
         path.write_bytes(typst.compile(template, font_paths=fonts.installed, sys_inputs=inputs, pdf_tags=False))
         paths.append(str(path))
+        for _ in range(_CACHE_AGE):
+            typst.compile(b"", font_paths=fonts.installed)
         with pikepdf.open(path) as pdf:
             bookmarks += _bookmarks(pdf, pdf.open_outline().root, 1, n_pages)
             n_pages += len(pdf.pages)

@@ -1,13 +1,15 @@
 """The fixed text of reports, and how values read in them."""
 
 import tomllib
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from datetime import UTC, datetime
 from functools import cache
 from importlib.resources import files
 from typing import Any
 
+from tiepoint.engine.reports.options import Scope
 from tiepoint.engine.results import Mark
+from tiepoint.engine.wording import counted
 
 MARK_TITLES = {
     Mark.CONFIRMED: "Confirmed",
@@ -22,9 +24,19 @@ def prose() -> dict[str, Any]:
     return tomllib.loads((files("tiepoint.resources") / "templates/prose.toml").read_text("utf-8"))
 
 
+def listed(parts: Iterable[str]) -> str:
+    *rest, last = parts
+    return f"{', '.join(rest)} and {last}" if rest else last
+
+
 def moment(time: datetime | str) -> str:
     time = (datetime.fromisoformat(time) if isinstance(time, str) else time).astimezone(UTC)
     return f"{time.day} {time:%B %Y, %H:%M:%S} UTC"
+
+
+def others(count: int, scope: Scope) -> str:
+    """The results that a scope leaves out."""
+    return counted(count, "unverified result" if scope is Scope.VERIFIED else "other result")
 
 
 def settings(values: Mapping[str, object]) -> str:

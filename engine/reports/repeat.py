@@ -9,11 +9,12 @@ from typing import Any
 import numpy as np
 from jsonschema import Draft202012Validator, ValidationError
 
-from tiepoint.engine.case import Case, Query
+from tiepoint.engine.case import Case
 from tiepoint.engine.errors import UnreadableError
 from tiepoint.engine.evidence.reasons import system_reason
 from tiepoint.engine.evidence.walk import walk
 from tiepoint.engine.json_forms import Json, search_json
+from tiepoint.engine.originals import Query
 from tiepoint.engine.reports.data import schema
 from tiepoint.engine.reports.options import Scope
 from tiepoint.engine.reports.output import OnCount, Steps, file_sha256

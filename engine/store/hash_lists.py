@@ -15,7 +15,8 @@ from pathlib import Path
 from sqlite_utils import Database
 
 from tiepoint.engine.errors import UnreadableError
-from tiepoint.engine.store import audit
+
+Labels = dict[bytes, str | None]  # by SHA-256, what a list says of it; None where it says nothing
 
 # Each SHA-256 that the case holds, of a file or of a picture inside one, at each place where it lies.
 _PLACES = """
@@ -81,22 +82,26 @@ def create_tables(db: Database) -> None:
     )
 
 
-def add_list(db: Database, name: str, flag: Flag, format: str, path: Path, sha256: str | None) -> int:
-    row = [name, flag, format, os.fsencode(path), sha256, audit.now()]
-    [(list_id,)] = db.execute("INSERT INTO hash_lists VALUES (?, ?, ?, NULL, ?, ?, ?, NULL) RETURNING id", row)
+def next_list_id(db: Database) -> int:
+    [(list_id,)] = db.execute("SELECT coalesce(max(id), 0) + 1 FROM hash_lists")
     return int(list_id)
 
 
-def add_entries(db: Database, list_id: int, rows: Iterable[tuple[bool, bytes, str]]) -> None:
-    """Rows are (is PDQ, digest, label). Hashes come in random order, and sorting them first is far quicker."""
-    db.execute("CREATE TEMP TABLE unsorted (is_pdq, digest, label)")
-    db.conn.executemany("INSERT INTO unsorted VALUES (?, ?, ?)", rows)
-    db.execute("INSERT OR IGNORE INTO hash_entries SELECT ?, * FROM unsorted ORDER BY is_pdq, digest, label", [list_id])
+def add_list(db: Database, list_id: int, new: HashList) -> None:
+    row = [new.name, new.flag, new.format, new.entries, os.fsencode(new.path), new.sha256, new.imported, list_id]
+    db.execute("INSERT INTO hash_lists VALUES (?, ?, ?, ?, ?, ?, ?, ?)", row)
+
+
+def add_entries(db: Database, list_id: int, rows: Iterable[tuple[int, bool, bytes, str]]) -> int:
+    """Rows are (entry's number, is PDQ, digest, label). Returns the number of entries."""
+    db.execute("CREATE TEMP TABLE unsorted (number, is_pdq, digest, label)")
+    db.conn.executemany("INSERT INTO unsorted VALUES (?, ?, ?, ?)", rows)
+    db.execute(  # hashes come in random order, which would touch a different page of the table each time
+        "INSERT OR IGNORE INTO hash_entries SELECT ?, is_pdq, digest, label FROM unsorted ORDER BY 2, 3, 4", [list_id]
+    )
+    [(count,)] = db.execute("SELECT coalesce(max(number), 0) FROM unsorted")
     db.execute("DROP TABLE unsorted")
-
-
-def set_entry_count(db: Database, list_id: int, count: int) -> None:
-    db.execute("UPDATE hash_lists SET entries = ? WHERE id = ?", [count, list_id])
+    return int(count)
 
 
 def remove_list(db: Database, list_id: int) -> None:
@@ -147,27 +152,28 @@ def pdq_entries(db: Database, list_id: int) -> list[tuple[bytes, str]]:
     return db.execute("SELECT digest, label FROM hash_entries WHERE list = ? AND is_pdq = 1", [list_id]).fetchall()
 
 
-def thumbnails(db: Database, sha256: bytes) -> list[bytes]:
-    """One for each frame of the picture with these bytes."""
-    query = "SELECT thumbnail FROM pictures JOIN codes ON picture_id = id WHERE sha256 = ? ORDER BY frame"
-    return [thumbnail for (thumbnail,) in db.execute(query, [sha256])]
+def frames(db: Database, sha256: bytes) -> list[int]:
+    """The ids of the pictures that these bytes hold as their own frames."""
+    return [
+        picture_id for (picture_id,) in db.execute("SELECT id FROM pictures WHERE sha256 = ? AND present", [sha256])
+    ]
 
 
-def nsrl_labels(path: Path, sha256s: Sequence[bytes]) -> dict[bytes, str]:
+def nsrl_labels(path: Path, sha256s: Sequence[bytes]) -> Labels:
     """Look hashes up in an RDS v3 database, whose FILE table keeps them in upper case. It is never written to."""
     query = "SELECT sha256, min(file_name) FROM FILE WHERE sha256 IN (SELECT value FROM json_each(?)) GROUP BY sha256"
     try:
         with closing(sqlite3.connect(f"{path.as_uri()}?immutable=1&mode=ro", uri=True)) as nsrl:
             nsrl.text_factory = lambda text: text.decode(errors="replace")
             rows = nsrl.execute(query, [json.dumps([sha256.hex().upper() for sha256 in sha256s])])
-            return {bytes.fromhex(sha256): name or "" for sha256, name in rows}
+            return dict.fromkeys(sha256s) | {bytes.fromhex(sha256): name or "" for sha256, name in rows}
     except sqlite3.DatabaseError as error:
         raise UnreadableError(f"It cannot be read as an NSRL RDS v3 database: {error}.") from error
 
 
-def record_checks(db: Database, list_id: int, sha256s: Iterable[bytes], labels: dict[bytes, str]) -> None:
-    db.conn.executemany("INSERT OR IGNORE INTO hash_checks VALUES (?, ?)", ((list_id, each) for each in sha256s))
-    rows = ((sha256, list_id, label) for sha256, label in labels.items())
+def record_checks(db: Database, list_id: int, labels: Labels) -> None:
+    db.conn.executemany("INSERT OR IGNORE INTO hash_checks VALUES (?, ?)", ((list_id, sha256) for sha256 in labels))
+    rows = ((sha256, list_id, label) for sha256, label in labels.items() if label is not None)
     db.conn.executemany("INSERT OR IGNORE INTO hash_hits VALUES (?, ?, ?)", rows)
 
 

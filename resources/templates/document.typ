@@ -11,16 +11,17 @@
   }
   value
 }
-#let code(value) = text(font: "DejaVu Sans Mono", size: 7pt, wrapping(value))
+#let code(value) = text(font: "DejaVu Sans Mono", size: 7pt, top-edge: 5.8pt, wrapping(value))
 #let label-text(value, fill: muted, size: 7pt) = text(size: size, fill: fill, weight: "bold", tracking: 0.06em, upper(value))
 
 #set text(font: "Libertinus Serif", size: 10.5pt, fill: ink, lang: "en", ligatures: false, hyphenate: false)
 #set par(leading: 0.6em, spacing: 0.95em)
 #set page(
   paper: "a4",
-  margin: (x: 21mm, top: 20mm, bottom: 20mm),
+  margin: (x: 21mm, top: 19mm, bottom: 18mm),
   header: context if pages_before + here().page() > 1 {
-    block(height: 1em, clip: true, inset: (top: 1pt), text(size: 8pt, fill: muted, cover.running_title))
+    let signs = cover.running_title.clusters()
+    text(size: 8pt, fill: muted, if signs.len() > 110 { signs.slice(0, 110).join() + "…" } else { cover.running_title })
   },
   footer: context {
     set text(size: 8pt, fill: muted)
@@ -45,6 +46,9 @@
   )
 }
 
+// A block stays on one page, unless its text might not fit on any.
+#let is-long(texts) = texts.map(value => 1 + value.len() / 50).sum(default: 0) > 36
+
 #let drawing(svg) = image(bytes(svg), format: "svg", width: 100%)
 
 #let set-table(it) = {
@@ -62,27 +66,25 @@
 }
 
 #let statements(all) = grid(
-  columns: all.map(_ => 1fr), column-gutter: 6pt, inset: (x: 7pt, y: 5pt), fill: wash,
+  columns: all.map(_ => 1fr), column-gutter: 6pt, inset: (x: 7pt, y: 6pt), fill: wash,
   ..all.map(it => grid.cell(stroke: (left: 2pt + tones.at(it.tone)), {
     set text(size: 9pt)
-    set par(leading: 3.5pt, spacing: 4pt)
+    set par(leading: 4pt, spacing: 5pt)
     [#label-text(it.speaker, size: 6.5pt) #h(1fr) #text(fill: tones.at(it.tone), size: 9.5pt, strong(it.verdict))]
     for line in it.lines { par(wrapping(line)) }
   }))
 )
 
-// An exhibit stays on one page, unless its locations or its note could not fit on any.
 #let exhibit(it) = block(
   width: 100%, above: 10pt, below: 10pt, inset: 8pt, stroke: 0.5pt + rule,
-  breakable: (it.facts.map(fact => fact.value) + it.statements.map(statement => statement.lines).flatten())
-    .map(value => 1 + value.len() / 50).sum(default: 0) > 36,
+  breakable: is-long(it.facts.map(fact => fact.value) + it.statements.map(statement => statement.lines).flatten()),
   {
-    set block(spacing: 5pt)
+    set block(spacing: 6.5pt)
     block(sticky: true)[#strong(it.title) #h(5pt) #text(fill: muted, wrapping(it.subject))]
-    block(fill: rgb("#2a2c31"), inset: 4pt, breakable: false, drawing(it.drawing))
+    block(fill: rgb("#e9eaed"), inset: 4pt, breakable: false, drawing(it.drawing))
     block(text(size: 7.5pt, fill: muted, it.caption))
     statements(it.statements)
-    facts(it.facts, size: 8.5pt, labels: 56pt, gap: 3.5pt)
+    facts(it.facts, size: 8.5pt, labels: 62pt, gap: 4pt)
   },
 )
 
@@ -93,14 +95,16 @@
   facts(cover.facts, size: 10.5pt, labels: 80pt, gap: 6pt)
 }
 
-#for it in blocks {
+#for (n, it) in blocks.enumerate() {
+  // An introduction stays on the page of what it introduces.
+  let introduces = n > 0 and blocks.at(n - 1).kind == "heading" and n + 1 < blocks.len()
   if it.kind == "heading" {
     if it.new_page { pagebreak(weak: true) }
     heading(level: it.level, it.text)
   } else if it.kind == "paragraph" and it.warning {
     block(width: 100%, fill: rgb("#fdf6e7"), stroke: (left: 2pt + tones.open), inset: 7pt, wrapping(it.text))
   } else if it.kind == "paragraph" {
-    par(wrapping(it.text))
+    block(sticky: introduces, par(wrapping(it.text)))
   } else if it.kind == "facts" {
     facts(it.facts, labels: 80pt)
   } else if it.kind == "tally" {
@@ -109,11 +113,12 @@
       ..it.facts.map(fact => [#text(size: 20pt, weight: "bold", fact.value) \ #text(size: 9pt, fill: muted, fact.label)])
     )
   } else if it.kind == "table" {
-    set-table(it)
+    block(breakable: is-long(it.rows.map(row => row.cells.join(default: ""))), above: 1.2em, below: 1.2em, set-table(it))
   } else if it.kind == "portrait" {
-    block(breakable: it.facts.len() > 20, grid(
-      columns: (88pt, 1fr), column-gutter: 10pt,
-      block(fill: wash, drawing(it.drawing)), facts(it.facts, size: 8.5pt, labels: 50pt, gap: 4pt),
+    let opens-exhibits = introduces and blocks.at(n + 1).kind == "exhibit"
+    block(breakable: is-long(it.facts.map(fact => fact.value)), sticky: opens-exhibits, grid(
+      columns: (76pt, 1fr), column-gutter: 10pt,
+      drawing(it.drawing), facts(it.facts, size: 8.5pt, labels: 50pt, gap: 4pt),
     ))
   } else if it.kind == "exhibit" {
     exhibit(it)
