@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, fields
 from enum import StrEnum
-from math import inf
+from math import inf, isfinite
 from numbers import Real
 from typing import Any, Self
 
@@ -53,7 +53,7 @@ class _Settings:
 
     def _limit(self, name: str, title: str, lowest: float, highest: float) -> None:
         value = getattr(self, name)
-        if not isinstance(value, Real) or not lowest <= float(value) <= highest:
+        if not isinstance(value, Real) or not (isfinite(value) and lowest <= float(value) <= highest):
             span = f"from {lowest} to {highest}" if highest < inf else f"of {lowest} or more"
             raise SettingError(f"{title} must be a number {span}, not {value!r}.")
         object.__setattr__(self, name, float(value))

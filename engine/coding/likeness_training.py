@@ -128,5 +128,5 @@ def _variants(rgb: Pixels, random: np.random.Generator) -> Iterator[Cues]:
         top, left = random.integers(np.subtract(rgb.shape[:2], (height, width)), endpoint=True)
         crop = rgb[top : top + height, left : left + width][:, :: 1 if number % 2 else -1]
         gains = 2 ** (random.normal(0, 0.25) + random.normal(0, 0.06, 3))
-        lit = np.asarray(cv2.transform(crop, np.diag(gains)))
+        lit = np.asarray(cv2.transform(crop, np.diag(gains)), np.uint8)
         yield Cues(lit, np.asarray(cv2.cvtColor(lit, cv2.COLOR_RGB2GRAY)), none, none)

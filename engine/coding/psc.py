@@ -9,6 +9,7 @@ own penalty falls. The solver walks both paths together, and stops where the two
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -19,6 +20,26 @@ from tiepoint.engine.tuning import Pooling
 ATOMS = 64  # in each half, so that a code has 4,096 dimensions
 _MOST_TURNS = 16 * ATOMS  # far more than any path takes; it only guards against rounding that cycles
 _TINY = 1e-9
+_TIE_BREAKS = np.linspace(0, 1e-8, ATOMS, dtype=np.float32)  # an empty half would tie all its atoms, and cycle
+
+# Where one half stands on its path. Every rate is for a unit of growth in the sum of its weights.
+_PATH = np.dtype(
+    [
+        ("since", "f8"),  # the sum at the last turn
+        ("until", "f8"),  # and at the next
+        ("turning", "i8"),  # the atom that is admitted there, or ~place of the one dismissed
+        ("level", "f8"),  # the correlation of every active atom with the residual: half of this half's penalty
+        ("fall", "f8"),  # of the level
+        ("count", "i8"),  # of active atoms
+        ("active", "u1", ATOMS),  # by place, as are the next three
+        ("weights", "f8", ATOMS),
+        ("speeds", "f8", ATOMS),
+        ("inverse", "f8", (ATOMS, ATOMS)),  # of the active atoms' Gram matrix
+        ("gaps", "f8", ATOMS),  # by atom: how far its correlation lies below the level
+        ("closing", "f8", ATOMS),  # of each gap
+    ],
+    align=True,
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,12 +50,16 @@ class ProductCodebook:
     penalty: float
 
     @cached_property
-    def _grams(self) -> Floats:
-        return self.atoms @ self.atoms.transpose(0, 2, 1)
+    def _grams(self) -> Doubles:
+        """With the sum of the weights held, adding 1 changes no solution, and keeps an exact fit solvable."""
+        atoms = self.atoms.astype(np.float64)
+        return atoms @ atoms.transpose(0, 2, 1) + 1
 
     def solve(self, features: Floats) -> Floats:
         """u and v for each row, as 2 × n × ATOMS. The row's code is u ⊗ v / Σu."""
-        return _walk_paths(halves(features) @ self.atoms.transpose(0, 2, 1), self._grams, self.penalty / 2)
+        return _walk_paths(
+            halves(features) @ self.atoms.transpose(0, 2, 1) + _TIE_BREAKS, self._grams, self.penalty / 2
+        )
 
     def encode(self, features: Floats, pooling: Pooling = Pooling.AVERAGE) -> Floats:
         """The rows' codes, pooled into one."""
@@ -65,131 +90,139 @@ def _largest_products(u: Floats, v: Floats) -> Floats:
     return largest
 
 
-@inline
-def _admit(inverse: Doubles, gram: Floats, active: Array, half: int, size: int) -> None:
-    """Grow the inverse of the active atoms' Gram matrix by the atom in place `size`."""
-    atom = active[half, size]
-    pivot = np.float64(gram[half, atom, atom])
-    for i in range(size):
-        total = 0.0
-        for j in range(size):
-            total += inverse[half, i, j] * gram[half, atom, active[half, j]]
-        inverse[half, size, i] = total
-        pivot -= total * gram[half, atom, active[half, i]]
-    scale = 1 / max(pivot, _TINY)
-    for i in range(size):
-        factor = inverse[half, i, size] = -inverse[half, size, i] * scale
-        for j in range(size):
-            inverse[half, i, j] -= factor * inverse[half, size, j]
-    for i in range(size):
-        inverse[half, size, i] = inverse[half, i, size]
-    inverse[half, size, size] = scale
-
-
 @kernel
-def _dismiss(inverse: Doubles, size: int, place: int) -> None:
-    """Shrink that inverse by one atom, whose place goes to the last."""
-    for i in range(size):
-        if i != place:
-            factor = inverse[i, place] / inverse[place, place]
-            for j in range(size):
-                inverse[i, j] -= factor * inverse[place, j]
-    for i in range(size):
-        inverse[place, i] = inverse[size - 1, i]
-    for i in range(size):
-        inverse[i, place] = inverse[i, size - 1]
-
-
-@inline
-def _first_least(bits: Array) -> int:
-    """Where the least of some non-negative floats is. Their bits have their order, and integer minima vectorise."""
-    least, place = bits[0], np.int32(ATOMS)
-    for atom in range(ATOMS):
-        least = min(least, bits[atom])
-    for atom in range(ATOMS):
-        place = min(place, np.int32(atom if bits[atom] == least else ATOMS))
-    return int(place)
-
-
-@kernel
-def _walk_paths(correlations: Floats, grams: Floats, target: float) -> Floats:
-    """Solve each row, given its halves' products with the atoms. `target` is λ / 2.
-
-    A half's *level* is the correlation that its active atoms have with its residual: half of its own penalty.
-    An atom's *gap* is how far its correlation lies below the level; it becomes active when the gap closes.
-    """
+def _walk_paths(correlations: Floats, grams: Doubles, target: float) -> Floats:
+    """Solve each row, given its halves' products with the atoms. `target` is λ / 2."""
     codes = np.zeros(correlations.shape, np.float32)
-    inverses = np.empty((2, ATOMS, ATOMS))
-    actives = np.empty((2, ATOMS), np.uint8)
-    weights, speeds = np.empty((2, ATOMS)), np.empty((2, ATOMS))  # by place among the active atoms
-    gaps, closing = np.empty((2, ATOMS), np.float32), np.empty((2, ATOMS), np.float32)  # by atom
+    paths = np.zeros(2, _PATH)
+    first, second = paths[0], paths[1]
     waits = np.empty(ATOMS, np.float32)
     wait_bits = waits.view(np.int32)
-    # Of each half: the sum at its last turn, its level there, how fast that falls, and the sum at its next turn.
-    since, level, fall, until = np.empty(2), np.empty(2), np.empty(2), np.empty(2)
-    sizes, turning = np.empty(2, np.int64), np.empty(2, np.int64)  # turning: an atom to admit, or ~place to dismiss
-    zero, tiny, never = np.float32(0), np.float32(1e-6), np.float32(np.inf)
     for row in range(correlations.shape[1]):
         for half in range(2):
-            best, highest = 0, -never
-            for atom in range(ATOMS):
-                if correlations[half, row, atom] > highest:
-                    best, highest = atom, correlations[half, row, atom]
-            level[half], turning[half] = highest, best
-            since[half] = until[half] = fall[half] = sizes[half] = 0
-            for atom in range(ATOMS):
-                gaps[half, atom], closing[half, atom] = highest - correlations[half, row, atom], zero
-        if level[0] + level[1] <= target:
+            _start(paths[half], correlations, half, row)
+        if first.level + second.level <= target:
             continue
         end = np.inf
         for _ in range(_MOST_TURNS):
-            half = int(until[1] < until[0])
-            if until[half] >= end:
+            half = int(second.until < first.until)
+            path = paths[half]
+            if not path.until < end:
                 break
-            size, step, turn = sizes[half], until[half] - since[half], turning[half]
-            since[half] = until[half]
-            level[half] -= step * fall[half]
-            for place in range(size):
-                weights[half, place] += step * speeds[half, place]
-            if turn >= 0:
-                actives[half, size], weights[half, size], gaps[half, turn] = turn, 0.0, never
-                _admit(inverses, grams, actives, half, size)
-                size += 1
-            else:
-                atom = actives[half, ~turn]
-                gaps[half, atom] = closing[half, atom] = zero
-                _dismiss(inverses[half], size, ~turn)
-                size -= 1
-                actives[half, ~turn], weights[half, ~turn] = actives[half, size], weights[half, size]
-            sizes[half] = size
-
-            total = 0.0
-            for place in range(size):
-                speed = 0.0
-                for other in range(size):
-                    speed += inverses[half, place, other]
-                speeds[half, place] = speed
-                total += speed
-            rate = fall[half] = 1 / total
-            for atom in range(ATOMS):
-                gaps[half, atom] -= np.float32(step) * closing[half, atom]
-                closing[half, atom] = rate
-            for place in range(size):
-                speed = speeds[half, place] = speeds[half, place] * rate
-                source = actives[half, place]
-                for atom in range(ATOMS):
-                    closing[half, atom] -= np.float32(speed) * grams[half, source, atom]
-            for atom in range(ATOMS):
-                waits[atom] = abs(gaps[half, atom] / closing[half, atom]) if closing[half, atom] > tiny else never
-            turn = _first_least(wait_bits)
-            step = waits[turn]
-            for place in range(size):
-                if speeds[half, place] < 0 and weights[half, place] < -speeds[half, place] * step:
-                    step, turn = weights[half, place] / -speeds[half, place], ~place
-            until[half], turning[half] = since[half] + max(step, 0.0), turn
-            end = (level[0] + fall[0] * since[0] + level[1] + fall[1] * since[1] - target) / (fall[0] + fall[1])
+            _turn(path, grams, half)
+            _aim(path, grams, half)
+            _look_ahead(path, waits, wait_bits)
+            levels_at_zero = first.level + first.fall * first.since + second.level + second.fall * second.since
+            end = (levels_at_zero - target) / (first.fall + second.fall)
         for half in range(2):
-            for place in range(sizes[half]):
-                weight = weights[half, place] + (end - since[half]) * speeds[half, place]
-                codes[half, row, actives[half, place]] = max(weight, 0.0)
+            path = paths[half]
+            for place in range(path.count):
+                weight = path.weights[place] + (end - path.since) * path.speeds[place]
+                codes[half, row, path.active[place]] = max(weight, 0.0)
     return codes
+
+
+@inline
+def _start(path: Any, correlations: Floats, half: int, row: int) -> None:
+    best, level = 0, -np.inf
+    for atom in range(ATOMS):
+        if correlations[half, row, atom] > level:
+            best, level = atom, correlations[half, row, atom]
+    for atom in range(ATOMS):
+        path.gaps[atom], path.closing[atom] = level - correlations[half, row, atom], 0.0
+    path.level, path.turning = level, best
+    path.since = path.until = path.fall = path.count = 0
+
+
+@inline
+def _turn(path: Any, grams: Doubles, half: int) -> None:
+    """Walk to the next turn, and there admit or dismiss its atom."""
+    step, path.since = path.until - path.since, path.until
+    path.level -= step * path.fall
+    for place in range(path.count):
+        path.weights[place] += step * path.speeds[place]
+    for atom in range(ATOMS):
+        path.gaps[atom] -= step * path.closing[atom]
+    if path.turning >= 0:
+        _admit(path, grams, half, path.turning)
+    else:
+        _dismiss(path, ~path.turning)
+
+
+@inline
+def _admit(path: Any, grams: Doubles, half: int, atom: int) -> None:
+    last, inverse = path.count, path.inverse
+    pivot = grams[half, atom, atom]
+    for i in range(last):
+        total = 0.0
+        for j in range(last):
+            total += inverse[i, j] * grams[half, atom, path.active[j]]
+        inverse[last, i] = total
+        pivot -= total * grams[half, atom, path.active[i]]
+    scale = inverse[last, last] = 1 / max(pivot, _TINY)
+    for i in range(last):
+        factor = inverse[i, last] = -inverse[last, i] * scale
+        for j in range(last):
+            inverse[i, j] -= factor * inverse[last, j]
+    for i in range(last):
+        inverse[last, i] = inverse[i, last]
+    path.active[last], path.weights[last], path.gaps[atom] = atom, 0.0, np.inf
+    path.count += 1
+
+
+@inline
+def _dismiss(path: Any, place: int) -> None:
+    """The last active atom takes the place that is left."""
+    last, inverse = path.count - 1, path.inverse
+    for i in range(last + 1):
+        if i != place:
+            factor = inverse[i, place] / inverse[place, place]
+            for j in range(last + 1):
+                inverse[i, j] -= factor * inverse[place, j]
+    for i in range(last + 1):
+        inverse[place, i] = inverse[last, i]
+    for i in range(last + 1):
+        inverse[i, place] = inverse[i, last]
+    path.gaps[path.active[place]] = 0.0
+    path.active[place], path.weights[place] = path.active[last], path.weights[last]
+    path.count -= 1
+
+
+@inline
+def _aim(path: Any, grams: Doubles, half: int) -> None:
+    """Find the speeds, adding up to 1, at which all active atoms stay on one level."""
+    total = 0.0
+    for place in range(path.count):
+        speed = 0.0
+        for other in range(path.count):
+            speed += path.inverse[place, other]
+        path.speeds[place] = speed
+        total += speed
+    rate = 1 / total
+    path.fall = rate - 1  # the Gram matrices have 1 added
+    for atom in range(ATOMS):
+        path.closing[atom] = rate
+    for place in range(path.count):
+        speed = path.speeds[place] = path.speeds[place] * rate
+        source = path.active[place]
+        for atom in range(ATOMS):
+            path.closing[atom] -= speed * grams[half, source, atom]
+
+
+@inline
+def _look_ahead(path: Any, waits: Floats, wait_bits: Array) -> None:
+    """Find the next turn: the first gap to close, or the first weight to reach zero."""
+    for atom in range(ATOMS):
+        wait = abs(np.float32(path.gaps[atom]) / np.float32(path.closing[atom]))
+        waits[atom] = wait if path.closing[atom] > _TINY else np.float32(np.inf)
+    # Positive floats are ordered as their bits are, and only a minimum of integers runs across vector lanes.
+    least, first = wait_bits[0], np.int32(ATOMS)
+    for atom in range(ATOMS):
+        least = min(least, wait_bits[atom])
+    for atom in range(ATOMS):
+        first = min(first, np.int32(atom if wait_bits[atom] == least else ATOMS))
+    step, path.turning = waits[first], first
+    for place in range(path.count):
+        if path.speeds[place] < 0 and path.weights[place] < -path.speeds[place] * step:
+            step, path.turning = path.weights[place] / -path.speeds[place], ~place
+    path.until = path.since + max(step, 0.0)

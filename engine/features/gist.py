@@ -32,6 +32,7 @@ def gist(grey: Pixels) -> Floats:
 def _even_contrast(grey: Array) -> Array:
     """GIST's prefilter: remove slow changes of light, then divide by the local contrast."""
     light = np.log1p(cv2.copyMakeBorder(grey, BORDER, BORDER, BORDER, BORDER, cv2.BORDER_REFLECT), dtype=np.float32)
+    light -= light.min()  # exact zeros for a flat picture, where rounding would pass for detail
     detail = light - cv2.GaussianBlur(light, (0, 0), 3)
     evened: Array = detail / (0.2 + np.sqrt(cv2.GaussianBlur(detail * detail, (0, 0), 3)))
     return evened

@@ -39,7 +39,7 @@ def describe(grey: Pixels, points: Floats) -> tuple[Floats, Array]:
 
 
 @inline
-def _diagonal(centre: int, side: int, other_side: int, corner: int) -> bool:
+def _diagonal(centre: int, side: int, other_side: int, corner: int) -> np.bool_:
     """Whether the point one pixel away on a diagonal, interpolated in 256ths, is as bright as the centre."""
     return np.uint16(53 * (side + other_side) + 128 * corner) >= np.uint16(234 * centre)
 

@@ -5,24 +5,24 @@ import numpy as np
 from tiepoint.engine.arrays import Array, Doubles, Floats
 from tiepoint.engine.coding.pyramid import CELLS, LEVELS, MOST_REPEATS, NO_WORD
 from tiepoint.engine.jit import kernel
-from tiepoint.engine.search.entropy import BLOCK, InvertedFile, inverted_file, shares, term
+from tiepoint.engine.search.entropy import BLOCK, InvertedFile, own_sums, shares, term
 
 
 class EntropyQuery:
     """A query's pyramid, ready to be compared with pictures whose rows of words are as long as its own."""
 
     def __init__(self, words: Array, cells: Array, size: int) -> None:
-        present = words != NO_WORD
+        present, cells = words != NO_WORD, cells[: len(words)]
         self._size = size
-        self._own = float(inverted_file(words[None], cells[None], size).own[0])
+        self._own = float(own_sums(words[None], cells[None])[0])
         self._words, rows = np.unique(words[present], return_inverse=True)
-        finest = np.bincount(rows * CELLS + cells[: len(words)][present], minlength=len(self._words) * CELLS)
+        finest = np.bincount(rows * CELLS + cells[present], minlength=len(self._words) * CELLS)
         finest = finest.reshape(-1, 4, 4)
         levels = np.broadcast_arrays(finest.sum(axis=(1, 2), keepdims=True), finest.sum(axis=2, keepdims=True), finest)
         self._counts = np.stack(levels, axis=3).reshape(-1, CELLS, LEVELS).astype(np.uint8)
         # What the nth point of a picture in a bin adds, by the picture's total, n, and the query's count in the bin.
         counts = np.arange(MOST_REPEATS + 1)
-        p, q = shares(counts, present.sum()), shares(counts[:, None], np.arange(len(words) + 1)[:, None, None])
+        p, q = shares(counts, int(present.sum())), shares(counts[:, None], np.arange(len(words) + 1)[:, None, None])
         self._gains = np.diff(term(p, q) - term(p, 0) - term(0, q), axis=1, prepend=0)
 
     def distances(self, pictures: InvertedFile) -> Floats:

@@ -16,7 +16,7 @@ VOCABULARY_SIZES = {"sift": SIFT_WORDS, "lssd": LSSD_WORDS}
 def build_tables(blobs: Sequence[bytes], profile: Profile) -> dict[str, Array]:
     """The tables of some pictures, from the bytes that `coding.likeness.encode` gave."""
     pictures = records(blobs, profile)
-    tables = {}
+    tables: dict[str, Array] = {}
     for cue, size in VOCABULARY_SIZES.items():
         inverted = inverted_file(pictures[f"{cue}_words"], pictures["cells"], size)
         tables |= {f"{cue}_{name}": table for name, table in inverted._asdict().items()}

@@ -8,6 +8,7 @@ every query. One paper alone scores 100 for an equal picture and 0 for one with 
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import reduce
 
 import numpy as np
 
@@ -58,7 +59,7 @@ def rank(proofs: Mapping[int, Proof], distances: Distances, order: Array, tuning
     proved = np.searchsorted(distances.slots, list(proofs))
     verified = sum(proof.relation.verified for proof in proofs.values())
 
-    likeness = sum(_parts(distances, weights, slice(None)).values(), np.float32(0))
+    likeness = reduce(np.add, _parts(distances, weights, slice(None)).values())
     rows = np.concatenate([proved, np.setdiff1d(_best(likeness, passed, top + len(proofs)), proved)])
     # A picture that the stages cut keeps its proof, and nothing else.
     likeness = np.asarray(likeness[rows] * passed[rows], np.float64)
