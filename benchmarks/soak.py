@@ -29,7 +29,7 @@ from tiepoint.engine.indexing import indexer
 indexer.SHELVE_EVERY, indexer.BATCH_FILES = 8, 4
 print(flush=True)
 with Case(sys.argv[1]) as case:
-    case.index(sys.argv[2], progress=lambda now: now.done and print(flush=True))
+    case.index(sys.argv[2], progress=lambda now: now.total and now.done and print(flush=True))
 """
 EARLY_SHARE = 0.25  # of the kills, which land while the case is made, opened or listed
 EARLY_SECONDS, LATE_SECONDS = 0.05, 0.4

@@ -12,7 +12,7 @@ import platformdirs
 from tiepoint.engine import folders, grouping, queries, sample
 from tiepoint.engine.arrays import Box, Pixels
 from tiepoint.engine.codes import QUERY_DECODE_PIXELS
-from tiepoint.engine.errors import SettingError
+from tiepoint.engine.errors import SettingError, UnreadableError
 from tiepoint.engine.indexing.indexer import Indexer
 from tiepoint.engine.jobs import Meter, RunningJobs, count_jobs
 from tiepoint.engine.originals import Originals, Query
@@ -132,7 +132,7 @@ class Case:
                 if (source in asked if paths else sources.is_available(db, source))
             ]
             Indexer(self.catalog, self._shelver, n_jobs, scheduler, progress, stopped).run(source_ids)
-            flagging.refresh(self)
+            flagging.refresh(self, progress, stopped)
             return self.status()
 
     def sources(self) -> list[Source]:
@@ -305,7 +305,10 @@ class Case:
         from tiepoint.engine.standalone import clones_of
 
         with self._jobs.running():
-            found = replace(clones_of(self._originals.open(subject, "", QUERY_DECODE_PIXELS)), subject=subject)
+            picture = subject.query if isinstance(subject, SearchSummary) else queries.as_query(subject)
+            if (rgb := self.pixels(subject, QUERY_DECODE_PIXELS)) is None:
+                raise UnreadableError(f"{picture.name} is unplugged or has changed. Clones need the file itself.")
+            found = replace(clones_of(picture, rgb), subject=subject)
             if not self.read_only:
                 with self.catalog.write() as db:
                     searches.save_clones(db, found)

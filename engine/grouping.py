@@ -44,7 +44,7 @@ def link_new_pictures(
     meter = Meter(progress, "Comparing pictures", len(slots))
     batches = (slots[start : start + BATCH_PICTURES].tolist() for start in range(0, len(slots), BATCH_PICTURES))
     with (
-        one_thread_each(),
+        one_thread_each,
         closing(in_order(nominate, batches, jobs)) as nominated,
         closing(in_order(test, _new_pairs(nominated, shelf), jobs)) as results,
         Workers() as workers,

@@ -7,7 +7,8 @@ import weakref
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager
+from functools import cached_property
 from typing import Any, TypeVar
 
 from tiepoint.engine.errors import SettingError, StoppedError
@@ -56,7 +57,7 @@ class Meter:
         effort: float | None = None,
         source_id: int | None = None,
     ) -> None:
-        self._listener, self._activity, self._total, self._source_id = listener, activity, total, source_id
+        self._listener, self._activity, self._total, self.source_id = listener, activity, total, source_id
         self._effort_left = effort or total or 0
         self._effort_timed = 0.0
         self._first_result: float | None = None
@@ -74,7 +75,7 @@ class Meter:
             self._first_result = now
         if self._listener and (now - self._reported >= REPORT_EVERY or self.done == self._total):
             self._reported = now
-            self._listener(Progress(self._activity, self.done, self._total, self._seconds_left(now), self._source_id))
+            self._listener(Progress(self._activity, self.done, self._total, self._seconds_left(now), self.source_id))
 
     def _seconds_left(self, now: float) -> float | None:
         elapsed = now - (self._first_result or now)
@@ -83,19 +84,39 @@ class Meter:
         return max(self._effort_left, 0) * elapsed / self._effort_timed
 
 
-@contextmanager
-def one_thread_each() -> Iterator[None]:
-    """Where our own threads fill the cores, those of OpenCV and BLAS would only fight over them."""
-    import cv2
-    from threadpoolctl import threadpool_limits
+class _OneThreadEach:
+    """Where our own threads fill the cores, those of OpenCV and BLAS would only fight over them.
 
-    before = cv2.getNumThreads()
-    cv2.setNumThreads(1)
-    try:
-        with threadpool_limits(1):
-            yield
-    finally:
-        cv2.setNumThreads(before)
+    The setting belongs to the process, so it is made by the first job to begin and undone by the last to end.
+    """
+
+    def __init__(self) -> None:
+        self._lock, self._n_jobs, self._undo = threading.Lock(), 0, ExitStack()
+
+    def __enter__(self) -> None:
+        import cv2
+
+        with self._lock:
+            self._n_jobs += 1
+            if self._n_jobs == 1:
+                self._undo.enter_context(self._pools.limit(limits=1))
+                self._undo.callback(cv2.setNumThreads, cv2.getNumThreads())
+                cv2.setNumThreads(1)
+
+    def __exit__(self, *_: object) -> None:
+        with self._lock:
+            self._n_jobs -= 1
+            if not self._n_jobs:
+                self._undo.close()
+
+    @cached_property
+    def _pools(self) -> Any:
+        from threadpoolctl import ThreadpoolController
+
+        return ThreadpoolController()  # finding the libraries takes 10 ms
+
+
+one_thread_each = _OneThreadEach()
 
 
 class RunningJobs:

@@ -4,7 +4,7 @@ import hashlib
 import os
 import stat
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain, islice
 from pathlib import Path
 from typing import Self
@@ -88,11 +88,15 @@ def from_evidence(workers: Workers, picture: Picture, pixels: int | None) -> ite
     return None
 
 
-def keep_picture(workers: Workers, picture: Picture, thumbnail: bytes) -> tuple[QueryPicture, QueryFile]:
-    """A picture of the case as a query: its file, a PNG rather than a whole container, or else its thumbnail."""
+def as_query(picture: Picture) -> QueryPicture:
     name, member = (str(picture.locations[0].path), picture.locations[0].member) if picture.locations else ("", "")
     digests = picture.md5, picture.sha1, picture.sha256
-    query = QueryPicture(name, member, *digests, picture.frame, picture.format, picture.size, picture.truncated)
+    return QueryPicture(name, member, *digests, picture.frame, picture.format, picture.size, picture.truncated)
+
+
+def keep_picture(workers: Workers, picture: Picture, thumbnail: bytes) -> tuple[QueryPicture, QueryFile]:
+    """A picture of the case as a query: its file, a PNG rather than a whole container, or else its thumbnail."""
+    query = as_query(picture)
     for place in picture.locations:
         if not place.member:
             try:
@@ -101,8 +105,9 @@ def keep_picture(workers: Workers, picture: Picture, thumbnail: bytes) -> tuple[
                 continue
             if file.sha256 == picture.sha256:
                 return query, file
-    loaded = from_evidence(workers, picture, None)
-    return query, QueryFile.of(decoding.as_png(loaded) if loaded else thumbnail)
+    if loaded := from_evidence(workers, picture, None):
+        return query, QueryFile.of(decoding.as_png(loaded))
+    return replace(query, name=f"{query.name} (stored thumbnail)"), QueryFile.of(thumbnail)
 
 
 def fitted(region: Box, size: Size) -> Box:

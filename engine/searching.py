@@ -58,7 +58,7 @@ class Searcher:
         self._recent: OrderedDict[object, _Measured] = OrderedDict()
 
     def search(self, query: Query, name: str, region: Box | None, tuning: Tuning, top: int, *, keep: bool) -> Search:
-        with one_thread_each():
+        with one_thread_each:
             measured = self._measure(self._originals.open(query, name, _pixels_for(region)), region)
         again = query.id if isinstance(query, SearchSummary) and query.region == measured.region and keep else 0
         return self._conclude(measured, self._rank(measured, tuning, top, again), Action.SEARCHED if keep else None)
@@ -82,7 +82,7 @@ class Searcher:
             return measured, self._rank(measured, tuning, top, 0)
 
         opened = self._originals.open_all(given, name, _pixels_for(region), -(-jobs // SEARCHES_A_DECODER))
-        with one_thread_each(), closing(in_order(run, opened, jobs)) as results:
+        with one_thread_each, closing(in_order(run, opened, jobs)) as results:
             for result in results:
                 yield result if isinstance(result, UnreadQuery) else self._conclude(*result, Action.SEARCHED)
 

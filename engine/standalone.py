@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import closing
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from pathlib import Path
@@ -10,12 +9,12 @@ from pathlib import Path
 import numpy as np
 
 from tiepoint.engine import analysis, queries
-from tiepoint.engine.arrays import Array
+from tiepoint.engine.arrays import Array, Pixels
 from tiepoint.engine.codes import DECODE_PIXELS, QUERY_DECODE_PIXELS, PictureCodes, Segment
 from tiepoint.engine.jobs import count_jobs, in_order, one_thread_each
 from tiepoint.engine.proof import Relation
 from tiepoint.engine.queries import OpenQuery
-from tiepoint.engine.results import Clones, Coverage, Location, Match, Picture, Search, UnreadQuery
+from tiepoint.engine.results import Clones, Coverage, Location, Match, Picture, QueryPicture, Search, UnreadQuery
 from tiepoint.engine.search import finder
 from tiepoint.engine.search.ranking import rank
 from tiepoint.engine.search.tables import build_tables
@@ -48,28 +47,30 @@ def compare(query: str | Path, other: str | Path) -> Search:
     with Workers() as workers:
         first = queries.open_first(workers, query, "", QUERY_DECODE_PIXELS)
         second = queries.open_first(workers, other, "", DECODE_PIXELS)
-    with one_thread_each():
+    with one_thread_each:
         return _compare(first, second, Profile())
 
 
 def clones(paths: Iterable[str | Path], *, jobs: int | None = None) -> Iterator[Clones | UnreadQuery]:
     """The repeated regions of every picture in these files and folders."""
-    with Workers() as workers, one_thread_each():
-        opened = queries.open_files(workers, paths, "", QUERY_DECODE_PIXELS)
-        work = in_order(lambda each: clones_of(each) if isinstance(each, OpenQuery) else each, opened, count_jobs(jobs))
-        with closing(work) as results:
-            yield from results
+
+    def examine(opened: OpenQuery | UnreadQuery) -> Clones | UnreadQuery:
+        return clones_of(opened.picture, opened.rgb) if isinstance(opened, OpenQuery) else opened
+
+    with Workers() as workers, one_thread_each:
+        yield from in_order(examine, queries.open_files(workers, paths, "", QUERY_DECODE_PIXELS), count_jobs(jobs))
 
 
-def clones_of(opened: OpenQuery) -> Clones:
+def clones_of(picture: QueryPicture, rgb: Pixels) -> Clones:
     from tiepoint.engine.search.clones import find_clones
 
-    return Clones(opened.picture, tuple(find_clones(opened.rgb, opened.picture.size)))
+    return Clones(picture, tuple(find_clones(rgb, picture.size)))
 
 
 def rehearse(opened: OpenQuery, profile: Profile) -> Iterator[None]:
     """Run every kernel of indexing and searching once, which compiles it or loads it from the cache."""
-    _compare(opened, opened, profile)
+    with one_thread_each:
+        _compare(opened, opened, profile)
     yield
 
 

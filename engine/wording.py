@@ -41,8 +41,10 @@ def sentence(proof: Proof, query_size: Size) -> str:
     """How a match differs from the query: "Mirrored, turned 12° clockwise, at 48% of the size; covers 31%..."."""
     if proof.relation is Relation.IDENTICAL:
         return "The same bytes"
-    if not proof.regions:
+    if not proof.regions or (proof.relation is Relation.SIMILAR and not tie_points(proof)):
         return "Looks alike; no tie points"
+    if proof.relation is Relation.SIMILAR:  # its geometry may be a chance fit
+        return f"Looks alike; {counted(tie_points(proof), 'tie point')}, too few to prove anything"
     covered = sum(_area(region.query_outline) for region in proof.regions) / math.prod(query_size)
     extent = "the whole" if covered >= WHOLE_PICTURE else f"{max(covered, 0.01):.0%} of the"
     places = f" in {len(proof.regions)} regions" if len(proof.regions) > 1 else ""

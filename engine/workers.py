@@ -5,6 +5,7 @@ file killed a worker, a long document is timed by the page, and an archive's pic
 """
 
 import faulthandler
+import gc
 import os
 import pickle
 import subprocess
@@ -22,6 +23,7 @@ Item = TypeVar("Item")
 MOST_MEMORY = 8 << 30  # bytes a worker; several times what a 200 MP photograph needs
 SILENT_SECONDS = 120  # allowed between two pictures of a file
 SLOWEST_READING = 10e6  # bytes a second; hashing a large file is silent too, so it earns more time
+COLLECT_EVERY = 20_000  # new objects; importing numba makes so many that Python's default costs 0.1 s
 WATCHDOG_EXIT = 1  # the status with which faulthandler ends a process
 # The workers are the parallelism, and more threads in each would only fight over the cores.
 ONE_THREAD = dict.fromkeys(
@@ -147,6 +149,7 @@ def serve() -> None:
     """The life of a worker. It ends with its pipes, so it cannot outlive a parent that was killed."""
     replies = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # what a decoder prints must not reach the replies
+    gc.set_threshold(COLLECT_EVERY)
     _limit_resources()
     while sys.stdin.buffer.peek(1):  # type: ignore[union-attr]
         try:

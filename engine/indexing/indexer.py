@@ -1,7 +1,7 @@
 """Scans a source, has its waiting files read on every core, and writes what comes back."""
 
 import os
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from contextlib import ExitStack
 from dataclasses import asdict
@@ -44,18 +44,26 @@ class Indexer:
         self._unshelved = 0
         self._shelving: Future[None] | None = None
 
-    def run(self, source_ids: Iterable[int]) -> None:
+    def run(self, source_ids: Sequence[int]) -> None:
+        """Every source is listed before any is read, so that progress and coverage are those of the whole."""
+        catalog = self._catalog
+        for source_id in source_ids:
+            require_available(catalog, source_id)
         with ExitStack() as self._running:
             self._background = self._running.enter_context(ThreadPoolExecutor(1))
             self._read_batch = self._start_readers()
-            changed = [self._index(source) for source in source_ids if not self._stopped()]
-        if self._stopped():
-            return
-        with self._shelver.lock:
-            if any(changed):
-                Meter(self._progress, "Building the index", None)
-                with self._catalog.write() as db:
-                    pictures.prune(db)
+            for source_id in source_ids:
+                catalog.log(Action.SCAN_STARTED, source=source_id, root=sources.root(catalog.read(), source_id))
+                scan(catalog, source_id, self._progress, self._stopped)
+            efforts = {source: [_effort(file) for file in files.waiting(catalog, source)] for source in source_ids}
+            n_files, effort = sum(map(len, efforts.values())), sum(map(sum, efforts.values()))
+            meter = Meter(self._progress if n_files else None, "Reading files", n_files, effort=effort)
+            for source_id in source_ids:
+                meter.source_id = source_id
+                self._read_waiting(source_id, sum(efforts[source_id]), meter)
+                self._finish(source_id)
+        if not self._stopped():
+            Meter(self._progress, "Building the index", None)
             self._shelver.shelve()
 
     def _start_readers(self) -> Callable[[Sequence[File]], list[Reading]]:
@@ -75,26 +83,18 @@ class Indexer:
             self._running.callback(cluster.close)
         return read
 
-    def _index(self, source_id: int) -> bool:
-        """Returns whether anything changed."""
+    def _finish(self, source_id: int) -> None:
         catalog = self._catalog
-        require_available(catalog, source_id)
-        catalog.log(Action.SCAN_STARTED, source=source_id, root=sources.root(catalog.read(), source_id))
-        scan(catalog, source_id, self._progress, self._stopped)
-        self._read_waiting(source_id)
-        with catalog.write() as db:
-            changed, stopped = not sources.is_sealed(db, source_id), self._stopped()
+        with self._shelver.lock, catalog.write() as db:
+            stopped = self._stopped()
+            if not (stopped or sources.is_sealed(db, source_id)):
+                pictures.prune(db)
             counts, inventory = sources.seal(db, source_id, whole=not stopped)
             catalog.log(Action.SCAN_FINISHED, source=source_id, stopped=stopped, inventory=inventory, **asdict(counts))
-        return changed
 
-    def _read_waiting(self, source_id: int) -> None:
-        efforts = [_effort(file) for file in files.waiting(self._catalog, source_id)]
-        if not efforts:
-            return
-        meter = Meter(self._progress, "Reading files", len(efforts), effort=sum(efforts), source_id=source_id)
+    def _read_waiting(self, source_id: int, effort: float, meter: Meter) -> None:
         folder = os.fspath(sources.root(self._catalog.read(), source_id)).rstrip(os.sep) + os.sep
-        batches = self._batches(files.waiting(self._catalog, source_id), sum(efforts))
+        batches = self._batches(files.waiting(self._catalog, source_id), effort)
         under_way: dict[Future[list[Reading]], list[Waiting]] = {}
         while not self._stopped():
             for batch in islice(batches, 2 * self._jobs - len(under_way)):

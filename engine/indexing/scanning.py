@@ -2,9 +2,10 @@
 
 import os
 from collections.abc import Callable
+from itertools import islice
 
 from tiepoint.engine.errors import CaseError
-from tiepoint.engine.evidence.walk import walk
+from tiepoint.engine.evidence.walk import Entry, walk
 from tiepoint.engine.jobs import Meter
 from tiepoint.engine.results import OnProgress
 from tiepoint.engine.store import files, sources
@@ -17,28 +18,21 @@ LATEST_NS = 2**63 - 1  # what SQLite can hold, 292 years either side of 1970
 
 def scan(catalog: Catalog, source_id: int, progress: OnProgress | None, stopped: Callable[[], bool]) -> None:
     """Mark the new and changed files as waiting. Only a walk that reaches its end forgets files."""
+    if stopped():
+        return
     root = sources.root(catalog.read(), source_id)
-    unseen = files.stamps(catalog.read(), source_id)
+    unseen, entries = files.listing(catalog.read(), source_id), map(_listed, walk(root))
     meter = Meter(progress, "Listing files", None, source_id=source_id)
-    changed: list[Listed] = []
     unopened: set[bytes] = set()
-    for number, (_, relative, n_bytes, modified_ns, reason) in enumerate(walk(root), 1):
-        path = os.fsencode(relative)
-        if abs(modified_ns) > LATEST_NS:
-            modified_ns = LATEST_NS if modified_ns > 0 else -LATEST_NS
-        if reason:
-            reason = storable(reason)
-            unopened.add(path)
-        before = unseen.pop(path, None)
-        if before is None or before[0] != n_bytes or before[1] != modified_ns or (reason and reason != before[2]):
-            changed.append(Listed(path, n_bytes, modified_ns, reason))
-        if number % STRIDE == 0:
-            _enlist(catalog, source_id, changed)
-            meter.advance(STRIDE)
-            if stopped():
-                return
+    while stride := list(islice(entries, STRIDE)):
+        if changed := [file for file in stride if unseen.pop(file[0], None) != file]:
+            with catalog.write() as db:
+                files.enlist(db, source_id, changed)
+        unopened.update(file[0] for file in stride if file[3])
+        meter.advance(len(stride))
+        if stopped():
+            return
     require_available(catalog, source_id)
-    _enlist(catalog, source_id, changed)
     if gone := [path for path in unseen if not _lies_below(path, unopened)]:
         with catalog.write() as db:
             files.forget(db, source_id, gone)
@@ -52,11 +46,11 @@ def require_available(catalog: Catalog, source_id: int) -> None:
         )
 
 
-def _enlist(catalog: Catalog, source_id: int, changed: list[Listed]) -> None:
-    if changed:
-        with catalog.write() as db:
-            files.enlist(db, source_id, changed)
-        changed.clear()
+def _listed(entry: Entry) -> Listed:
+    _, relative, n_bytes, modified_ns, reason = entry
+    if not -LATEST_NS <= modified_ns <= LATEST_NS:
+        modified_ns = LATEST_NS if modified_ns > 0 else -LATEST_NS
+    return os.fsencode(relative), n_bytes, modified_ns, reason and storable(reason)
 
 
 def _lies_below(path: bytes, folders: set[bytes]) -> bool:

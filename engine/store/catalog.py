@@ -22,7 +22,8 @@ from tiepoint.engine.store.schema import APPLICATION_ID, FORMAT_VERSION, migrati
 from tiepoint.engine.tuning import Profile
 
 LOCK_NAME = "writer.lock"
-CHECKPOINT_PAGES = 16_384  # 64 MB of log between syncs, so that indexing seldom waits for the disk
+PAGE_BYTES = 2048  # a picture's codes leave a sixth of a page unused
+CHECKPOINT_PAGES = 32_768  # 64 MB of log between syncs, so that indexing seldom waits for the disk
 
 
 def storable(text: str) -> str:
@@ -150,6 +151,7 @@ class Catalog:
         draft = self._path.with_suffix(".new")
         draft.unlink(missing_ok=True)
         with Database(connect(draft, read_only=False), execute_plugins=False) as db:
+            db.execute(f"PRAGMA page_size = {PAGE_BYTES}")
             db.execute("PRAGMA journal_mode = MEMORY")
             db.execute("PRAGMA auto_vacuum = INCREMENTAL")
             with db.atomic():

@@ -23,15 +23,11 @@ class State(IntEnum):
     WAITING = 0  # the schema's index of waiting files relies on this number
     SETTLED = 1
     UNSETTLED = 2  # a rescan tries it again
+    NEVER_OPENED = 3  # a link, a pipe, or a folder that cannot be listed
 
 
-class Listed(NamedTuple):
-    """A file as a walk found it."""
-
-    path: bytes  # below the source's folder
-    n_bytes: int
-    modified_ns: int
-    reason: str | None
+# A file as a walk finds it: its path below the source's folder, size, time, and any reason not to open it.
+Listed = tuple[bytes, int, int, str | None]
 
 
 class Waiting(NamedTuple):
@@ -40,13 +36,13 @@ class Waiting(NamedTuple):
     n_bytes: int
 
 
-def stamps(db: Database, source_id: int) -> dict[bytes, tuple[int, int, str | None]]:
-    """The size, time and reason of each file. An unsettled file has a size that no walk will find."""
-    rows = db.execute(
-        "SELECT path, iif(state = ?, -1, n_bytes), modified_ns, reason FROM files WHERE source_id = ?",
-        [State.UNSETTLED, source_id],
+def listing(db: Database, source_id: int) -> dict[bytes, Listed]:
+    """The files as the last walk found them, but that an unsettled one has a size which no walk will find."""
+    query = (
+        "SELECT path, CASE state WHEN ? THEN -1 ELSE n_bytes END, modified_ns, CASE state WHEN ? THEN reason END"
+        " FROM files WHERE source_id = ?"
     )
-    return {row[0]: row[1:] for row in rows}
+    return {row[0]: row for row in db.execute(query, [State.UNSETTLED, State.NEVER_OPENED, source_id])}
 
 
 def enlist(db: Database, source_id: int, listed: Iterable[Listed]) -> None:
@@ -54,8 +50,8 @@ def enlist(db: Database, source_id: int, listed: Iterable[Listed]) -> None:
     db.conn.executemany(
         "INSERT OR REPLACE INTO files (source_id, path, n_bytes, modified_ns, state, reason) VALUES (?, ?, ?, ?, ?, ?)",
         (
-            (source_id, *file[:3], State.SETTLED if file.reason else State.WAITING, file.reason or NOT_READ_YET)
-            for file in listed
+            (source_id, *file, State.NEVER_OPENED if reason else State.WAITING, reason or NOT_READ_YET)
+            for *file, reason in listed
         ),
     )
     _changed(db, source_id)

@@ -27,8 +27,13 @@ def root(db: Database, source_id: int) -> Path:
 
 
 def add(db: Database, folder: Path) -> int:
-    insert = "INSERT INTO sources (name, path) VALUES (?, ?) RETURNING id"
-    [(source_id,)] = db.execute(insert, [storable(folder.name or str(folder)), os.fsencode(folder)])
+    """It takes the folder's name, or as much of the path as tells it from the other sources."""
+    taken = {name for (name,) in db.execute("SELECT name FROM sources")}
+    names = (storable(str(Path(*folder.parts[-length:]))) for length in range(1, len(folder.parts) + 1))
+    name = next((name for name in names if name not in taken), storable(str(folder)))
+    [(source_id,)] = db.execute(
+        "INSERT INTO sources (name, path) VALUES (?, ?) RETURNING id", [name, os.fsencode(folder)]
+    )
     return int(source_id)
 
 

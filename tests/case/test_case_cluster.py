@@ -36,7 +36,7 @@ def test_a_cluster_that_loses_a_worker_makes_the_same_case(empty_case, tmp_path,
         victims = [cluster.workers[0].process.process]
 
         def kill_a_worker(progress):
-            if progress.done and victims:
+            if progress.total and progress.done and victims:
                 assert progress.done < progress.total
                 victims.pop().kill()
 

@@ -4,6 +4,7 @@ import hashlib
 import os
 import sys
 import threading
+from pathlib import Path
 
 import pytest
 from evidence_kit import answer, archive, crop_of, drawing, encoded, fill, jpeg, state_of, unread, verified
@@ -150,6 +151,16 @@ def test_overlapping_folders_hold_each_file_once(empty_case, tmp_path, readings)
     assert empty_case.verify().intact
 
 
+def test_sources_are_counted_together_and_named_apart(empty_case, tmp_path):
+    one, other = fill(tmp_path / "a/photos", {"0.jpg": jpeg(0)}), fill(tmp_path / "b/photos", {"1.jpg": jpeg(1)})
+    totals = set()
+    empty_case.index(one, other, jobs=1, progress=lambda now: totals.add(now.total))
+    assert totals == {None, 2}
+    assert [source.name for source in empty_case.sources()] == ["photos", str(Path("b/photos"))]
+    empty_case.rename_source(2, " Phone ")
+    assert empty_case.sources()[1].name == "Phone"
+
+
 @linux_only
 def test_a_link_to_a_source_is_that_source(indexed, evidence, tmp_path):
     (tmp_path / "link").symlink_to(evidence)
@@ -175,7 +186,7 @@ def test_a_stopped_run_can_be_searched_and_resumed(empty_case, tmp_path, reading
     folder, stop, during = fill(tmp_path / "e", {f"{seed}.jpg": jpeg(seed) for seed in range(8)}), threading.Event(), []
 
     def search_then_stop(progress):
-        if progress.done and not stop.is_set():
+        if progress.total and progress.done and not stop.is_set():
             during.append(empty_case.search(crop_of(0)))
             with pytest.raises(CaseError, match="being indexed"):
                 empty_case.remove_source(progress.source_id)

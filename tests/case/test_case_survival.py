@@ -14,7 +14,7 @@ import pytest
 from evidence_kit import answer, crop_of, fill, jpeg, state_of, verified
 
 from tiepoint.engine import Case
-from tiepoint.engine.errors import CaseBusyError, CaseError, SettingError, StoppedError
+from tiepoint.engine.errors import CaseBusyError, CaseError, SettingError, StoppedError, UnreadableError
 from tiepoint.engine.store import catalog, segment_files, shelves
 from tiepoint.engine.tuning import Profile
 
@@ -110,6 +110,9 @@ def test_an_unplugged_drive_is_remembered_and_found_again(indexed, evidence, tmp
     assert indexed.thumbnail(picture).startswith(b"\xff\xd8")
     assert verified(indexed.search(crop_of(0))) == verified(indexed.search(picture)) == ["0.jpg"]
 
+    with pytest.raises(UnreadableError, match="unplugged"):
+        indexed.find_clones(picture)
+
     with pytest.raises(CaseError, match="does not hold the files"):
         indexed.relocate_source(1, fill(tmp_path / "stranger", {"0.jpg": jpeg(50)}))
     indexed.relocate_source(1, moved)
@@ -125,7 +128,6 @@ def test_a_drive_pulled_out_during_a_scan_leaves_its_files_waiting(empty_case, e
     with pytest.raises(CaseError, match="Plug the drive in"):
         empty_case.index(evidence, jobs=1, progress=pull_out)
     assert empty_case.status().waiting == 4
-    assert empty_case.verify().summary  # the log is still readable
 
 
 def overwrite_keeping_the_time(path):

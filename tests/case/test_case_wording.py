@@ -1,5 +1,7 @@
 """The plain sentence, and the time left."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -33,6 +35,10 @@ def turn(degrees):
             "In negative, stretched or slanted, at 200% of the size; covers the whole query; aligned as a whole",
         ),
         (Proof(Relation.IDENTICAL), "The same bytes"),
+        (
+            replace(proof(turn(40), n_points=5), relation=Relation.SIMILAR),
+            "Looks alike; 5 tie points, too few to prove anything",
+        ),
         (Proof(Relation.SIMILAR), "Looks alike; no tie points"),
     ],
 )
