@@ -8,21 +8,25 @@ from PySide6.QtCore import QObject
 from PySide6.QtGui import QGuiApplication
 
 from tiepoint.app.gui.base.theme import Theme, apply_theme
-from tiepoint.app.gui.dialogs.case import NewCaseDialog
+from tiepoint.app.gui.dialogs.case import NewCaseDialog, ask_for_another_case
 from tiepoint.app.gui.dialogs.prompts import choose_folder
 from tiepoint.app.gui.preferences import Preferences
+from tiepoint.app.gui.state.session import open_case, open_existing
 from tiepoint.app.gui.window import Window
 from tiepoint.engine import sample
 from tiepoint.engine.case import Case, default_folder, is_case
-from tiepoint.engine.errors import CaseBusyError
-from tiepoint.engine.text import plain
+from tiepoint.engine.errors import TiepointError
 
 
-def open_case(folder: Path | None) -> Case:
-    try:
-        return Case(folder)
-    except CaseBusyError:
-        return Case(folder, read_only=True)
+def _first_case(folder: Path | None) -> Case:
+    opening: Callable[[], Case] = partial(open_case, folder)
+    while True:
+        try:
+            return opening()
+        except TiepointError as error:
+            if not (another := ask_for_another_case(str(error))):
+                raise
+            opening = another
 
 
 class Launcher(QObject):
@@ -30,11 +34,10 @@ class Launcher(QObject):
 
     def __init__(self, paths: Sequence[Path] = (), case_folder: Path | None = None, *, demo: bool = False) -> None:
         super().__init__()
-        case = open_case(case_folder or next(filter(is_case, paths), None))
         self._preferences = Preferences()
         QGuiApplication.styleHints().colorSchemeChanged.connect(self._apply_theme)
         self._apply_theme()
-        self._show(case, demo=demo)
+        self._show(_first_case(case_folder or next(filter(is_case, paths), None)), demo=demo)
         self.window.take([path for path in paths if not is_case(path)])
 
     def finish(self) -> None:
@@ -85,17 +88,15 @@ class Launcher(QObject):
         dialog.open()
 
     def _open(self, folder: Path | None) -> None:
-        if folder is None or folder.resolve() == self.window.session.case.folder.resolve():
-            return
-        if is_case(folder):
-            self._switch(partial(open_case, folder))
-        else:
-            self.window.notice.say(f"There is no case in {plain(folder)}. To search its pictures, add it as evidence.")
+        if folder and not self._is_open(folder):
+            self._switch(partial(open_existing, folder))
 
     def _open_sample(self) -> None:
-        folder = default_folder().with_name("sample-case")
-        if folder.resolve() != self.window.session.case.folder.resolve():
+        if not self._is_open(folder := default_folder().with_name("sample-case")):
             self._switch(partial(open_case, folder), demo=True)
+
+    def _is_open(self, folder: Path) -> bool:
+        return folder.resolve() == self.window.session.case.folder.resolve()
 
     def _switch(self, opening: Callable[[], Case], *, demo: bool = False) -> None:
         def opened(case: Case) -> None:

@@ -14,7 +14,6 @@ from tiepoint.app.gui.commands import Commands
 from tiepoint.app.gui.context import Context
 from tiepoint.app.gui.dialogs.prompts import choose_files, choose_folder
 from tiepoint.app.gui.drops import DropSheet, Parcel
-from tiepoint.app.gui.pages.page import Page
 from tiepoint.app.gui.panels.notice import Notice
 from tiepoint.app.gui.panels.status import StatusBar
 from tiepoint.app.gui.paperwork import Paperwork
@@ -32,9 +31,8 @@ from tiepoint.engine.results import Details
 from tiepoint.engine.text import plain
 
 _FIRST_SIZE = QSize(1440, 900)
-_NO_PICTURE = (
-    "There is no picture in that. Links are never fetched: save the picture or copy the picture itself, then try again."
-)
+_NO_PICTURE = "There is no picture in that, and links are never fetched. Save or copy the picture itself."
+_READ_ONLY = "This case is open elsewhere, so it is read-only here. To change it, close it there and open it again."
 
 
 class Window(QMainWindow):
@@ -59,15 +57,9 @@ class Window(QMainWindow):
         self.notice = Notice(button("Dismiss", lambda: self.notice.say("")), margins=(8, 6, 8, 6))
         self.case_title = ElidedLabel("title")
         self._body = stack(QWidget(), self.welcome, self.workspace)
-        self._top_bar = self._make_top_bar()
-        self.setCentralWidget(column(self._top_bar, self.notice, self._body, spacing=0, grow=self._body))
+        self.setCentralWidget(column(self._top_bar(), self.notice, self._body, spacing=0, grow=self._body))
         self._warming = Activity(self.session, self.session.searching)
-        stoppable = (
-            self.searches.activity,
-            self.workspace.groups.groups.activity,
-            self.workspace.clones.tests.activity,
-        )
-        self.setStatusBar(StatusBar(context, self._warming, stoppable))
+        self.setStatusBar(StatusBar(context, self._warming, self.workspace.activities))
         self._sheet = DropSheet(self)
         self.paperwork = Paperwork(self, context, self.workspace)
         self._connect(context)
@@ -80,23 +72,22 @@ class Window(QMainWindow):
         folders, files = [path for path in paths if path.is_dir()], [path for path in paths if not path.is_dir()]
         if cases := list(filter(is_case, folders)):
             self.case_wanted.emit(cases[0])
-        elif folders and files:
-            self.add_evidence(folders, then_search=files)
         elif folders:
-            self.add_evidence(folders)
-        elif files:
+            self.add_evidence(folders, then_search=files)
+        else:
             self.search_for(files)
 
     def add_evidence(self, folders: Sequence[Path], then_search: Sequence[Path] = ()) -> None:
         self.evidence.add(folders)
         if then_search:
             self.searches.add_once_indexed(then_search)
-        self._turn_to(self.workspace.search if then_search or self.searches.holding else self.workspace.evidence)
+        searching = then_search or self.searches.holding
+        self.workspace.turn_to(self.workspace.search if searching else self.workspace.evidence)
 
     def search_for(self, queries: Sequence[Path | bytes], name: str = "") -> None:
         if queries:
             self.searches.add(queries, name)
-            self._turn_to(self.workspace.search)
+            self.workspace.turn_to(self.workspace.search)
 
     def remember(self) -> None:
         self._preferences.keep_layout("window", self.saveGeometry())
@@ -126,7 +117,7 @@ class Window(QMainWindow):
         self.remember()
         self.session.close()
 
-    def _make_top_bar(self) -> QWidget:
+    def _top_bar(self) -> QWidget:
         commands = self.commands
         pages = [tool(action, "page", text=True) for action in commands.pages.values()]
         buttons = (tool(commands.blur, text=True), tool(commands.export, "raised", text=True))
@@ -139,16 +130,10 @@ class Window(QMainWindow):
 
     def _connect(self, context: Context) -> None:
         commands, history = self.commands, self.reviews.history
-        commands.add_folder.triggered.connect(
-            lambda: self.take(list(filter(None, [choose_folder(self, "Add a Folder of Evidence")])))
-        )
+        commands.add_folder.triggered.connect(self._choose_evidence)
         commands.add_queries.triggered.connect(lambda: self.search_for(choose_files(self, "Search for Pictures")))
-        commands.add_query_folder.triggered.connect(
-            lambda: self.search_for(list(filter(None, [choose_folder(self, "Search for a Folder of Pictures")])))
-        )
-        commands.paste.triggered.connect(
-            lambda: self._unpack(QGuiApplication.clipboard().mimeData(), "Pasted picture", as_queries=True)
-        )
+        commands.add_query_folder.triggered.connect(self._choose_query_folder)
+        commands.paste.triggered.connect(self._paste)
         commands.quit.triggered.connect(self.close)
         commands.blur.toggled.connect(context.thumbnails.set_blur)
         commands.hide_known.toggled.connect(self.evidence.hide_known)
@@ -159,8 +144,7 @@ class Window(QMainWindow):
             action.setEnabled(False)
             action.triggered.connect(step)
             possible.connect(action.setEnabled)
-        for page in commands.pages.values():
-            page.triggered.connect(self._show_workspace)
+        self.workspace.turning.connect(lambda: self._body.setCurrentWidget(self.workspace))
         self.session.failed.connect(self.notice.say)
         self.paperwork.details_read.connect(self._show_details)
         switches = (commands.blur, commands.table, commands.hide_known, *commands.overlays.values())
@@ -172,16 +156,14 @@ class Window(QMainWindow):
         self.searches.restore()
         self.paperwork.read_details()
         if self.session.case.read_only:
-            self.notice.say(
-                "This case is open elsewhere, so it is read-only here. Close it there and open it again to change it."
-            )
+            self.notice.say(_READ_ONLY)
 
     def _begin(self) -> None:
         self._warming.run("Getting ready", lambda _: self.session.case.warm_up(self._warming.report))
         if self._body.currentWidget() is self.workspace:
             return
         if self.evidence.sources:
-            self._turn_to(self.workspace.search)
+            self.workspace.turn_to(self.workspace.search)
         else:
             self._body.setCurrentWidget(self.welcome)
             self.commands.pages["search"].setChecked(False)
@@ -193,12 +175,16 @@ class Window(QMainWindow):
         self.case_title.setText(name)
         self.setWindowTitle(f"{name} – Tiepoint")
 
-    def _show_workspace(self) -> None:
-        self._turn_to(self.workspace.page)
+    def _choose_evidence(self) -> None:
+        if folder := choose_folder(self, "Add a Folder of Evidence"):
+            self.take([folder])
 
-    def _turn_to(self, page: Page) -> None:
-        self._body.setCurrentWidget(self.workspace)
-        self.workspace.turn_to(page)
+    def _choose_query_folder(self) -> None:
+        if folder := choose_folder(self, "Search for a Folder of Pictures"):
+            self.search_for([folder])
+
+    def _paste(self) -> None:
+        self._unpack(QGuiApplication.clipboard().mimeData(), "Pasted picture", as_queries=True)
 
     def _unpack(self, data: QMimeData | None, name: str, *, as_queries: bool) -> None:
         self.notice.say("")
@@ -216,4 +202,4 @@ class Window(QMainWindow):
 def _accept_as_copy(event: QDropEvent) -> None:
     """Never as a move, after which a file manager would delete the evidence."""
     event.setDropAction(Qt.DropAction.CopyAction)
-    event.accept()
+    event.setAccepted(event.dropAction() == Qt.DropAction.CopyAction)

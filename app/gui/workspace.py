@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QWidget
 
 from tiepoint.app.gui.base.widgets import fill, splitter, stack
@@ -14,12 +14,15 @@ from tiepoint.app.gui.pages.page import Page
 from tiepoint.app.gui.pages.search import SearchPage
 from tiepoint.app.gui.panels.inspector import Inspector
 from tiepoint.app.gui.preferences import Preferences
+from tiepoint.app.gui.state.activity import Activity
 from tiepoint.app.gui.state.searches import Searches
 from tiepoint.app.gui.viewer.aligned_canvas import View
 from tiepoint.engine.arrays import Box
 
 
 class Workspace(QWidget):
+    turning = Signal()
+
     def __init__(self, context: Context, searches: Searches, preferences: Preferences) -> None:
         super().__init__()
         self._commands, self._searches, self._preferences = context.commands, searches, preferences
@@ -39,6 +42,30 @@ class Workspace(QWidget):
         )
         fill(self, self._columns)
 
+        self._connect()
+        self._remember_layout()
+        self.turn_to(self.search)
+
+    @property
+    def activities(self) -> list[Activity]:
+        """Those that the Stop command ends."""
+        return [self._searches.activity, self.groups.state.activity, self.clones.state.activity]
+
+    def turn_to(self, page: Page) -> None:
+        self.turning.emit()
+        self.page = page
+        self._commands.pages[self._names[page]].setChecked(True)
+        self._commands.make_reference.setEnabled(page is self.groups)
+        self._sidebars.setCurrentWidget(page.sidebar)
+        self._listings.setCurrentWidget(page.listing)
+        if not self._columns.restoreState(self._preferences.layout(self._names[page])):
+            sidebar, listing, _ = page.WIDTHS
+            self._columns.setSizes([sidebar, listing, self.window().width() - sidebar - listing])
+        page.enter()
+        page.take_keyboard()
+        self._follow(page)
+
+    def _connect(self) -> None:
         commands = self._commands
         for page, name in self._names.items():
             commands.pages[name].triggered.connect(partial(self.turn_to, page))
@@ -54,27 +81,13 @@ class Workspace(QWidget):
         commands.find_all_clones.triggered.connect(partial(self.turn_to, self.clones))
         self.inspector.stage.pair.boxed.connect(self._search_region)
         self.inspector.review.noted.connect(lambda: self.page.take_keyboard())
-        self._columns.splitterMoved.connect(
-            lambda: preferences.keep_layout(self._names[self.page], self._columns.saveState())
-        )
-        self.inspector.halves.splitterMoved.connect(
-            lambda: preferences.keep_layout("inspector", self.inspector.halves.saveState())
-        )
-        self.inspector.halves.restoreState(preferences.layout("inspector"))
-        self.turn_to(self.search)
 
-    def turn_to(self, page: Page) -> None:
-        self.page = page
-        self._commands.pages[self._names[page]].setChecked(True)
-        self._commands.make_reference.setEnabled(page is self.groups)
-        self._sidebars.setCurrentWidget(page.sidebar)
-        self._listings.setCurrentWidget(page.listing)
-        if not self._columns.restoreState(self._preferences.layout(self._names[page])):
-            sidebar, listing, _ = page.WIDTHS
-            self._columns.setSizes([sidebar, listing, self.window().width() - sidebar - listing])
-        page.enter()
-        page.take_keyboard()
-        self._follow(page)
+    def _remember_layout(self) -> None:
+        """The columns have their own widths on each page."""
+        columns, halves, keep = self._columns, self.inspector.halves, self._preferences.keep_layout
+        columns.splitterMoved.connect(lambda: keep(self._names[self.page], columns.saveState()))
+        halves.splitterMoved.connect(lambda: keep("inspector", halves.saveState()))
+        halves.restoreState(self._preferences.layout("inspector"))
 
     def _follow(self, page: Page) -> None:
         if page is self.page:
@@ -101,5 +114,5 @@ class Workspace(QWidget):
 
     def _find_clones(self) -> None:
         if focus := self.page.focus:
-            self.clones.tests.test(focus.subjects[-1])
+            self.clones.state.test(focus.subjects[-1])
             self.turn_to(self.clones)

@@ -89,9 +89,9 @@ class User:
         """Answers whichever file dialog opens meanwhile."""
         return patch.multiple(
             QFileDialog,
-            getExistingDirectory=lambda *_: str(path),
+            getExistingDirectory=lambda *_, **__: str(path),
             getOpenFileName=lambda *_, **__: (str(path), ""),
-            getOpenFileNames=lambda *_: ([str(path)], ""),
+            getOpenFileNames=lambda *_, **__: ([str(path)], ""),
             exec=lambda _: True,
             selectedFiles=lambda _: [str(path)],
         )

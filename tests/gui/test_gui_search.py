@@ -113,6 +113,10 @@ def test_a_box_searches_for_that_region_alone(user):
     assert user.entries()[-1].startswith("Region of astronaut.jpg")
     assert "astronaut-splice.jpg" in user.matches(verified=True)
 
+    user.press("+", "+", "+", "Shift+F")
+    x, y, width, height = user.window.searches.search.region
+    assert (x + width / 2, y + height / 2, width) == pytest.approx((256, 256, 250), abs=30)
+
 
 def test_sliders_reorder_the_similar_and_keep_the_verified(user, launch):
     tuning, before = user.page.tuning, user.matches()
@@ -159,9 +163,18 @@ def test_review_by_keyboard_is_stored_filtered_and_undone(user):
     assert user.inspector.review.buttons[Mark.REJECTED].isChecked()
     assert user.inspector.verdict.text() == "Copy"
 
+    user.press("C", "C", "C", "C")  # to the end of the last query
+    assert user.window.searches.search.id == query.id
+    user.open_entry(COFFEE.name)
+    user.press("U", "U")
+    assert user.window.searches.search.query.name == str(CAT)
+    user.press("Ctrl+Z")
+    assert (user.window.searches.search.query.name, user.page.gallery.row) == (str(COFFEE), 1)
+    user.press(*["Ctrl+Z"] * 5)
+
     results = user.page.results
     results.mark.choose(frozenset({Mark.CONFIRMED}))
-    assert results.matches.items == [first]
+    assert [match.picture for match in results.matches.items] == [first.picture]
     results.mark.setCurrentIndex(0)
     results.source.setCurrentText(sample.ARCHIVE.name)
     assert set(user.matches()) <= {path.name for path in sample.ARCHIVE.iterdir()}

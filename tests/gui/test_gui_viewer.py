@@ -89,6 +89,16 @@ def test_the_wipe_shows_the_query_left_of_the_divider_and_the_match_right_of_it(
     assert [shown.pixelColor(x, 250).red() for x in (100, 125)] == [10, 200]
 
 
+def test_the_blink_shows_each_in_turn(qtbot):
+    canvas = AlignedCanvas()
+    qtbot.addWidget(canvas)
+    canvas.show_layers(Layers(flat(10), flat(200), flat(99), ("Query", "Match")), View.BLINK)
+    canvas.show()
+    seen = set()
+    qtbot.waitUntil(lambda: seen.add(canvas.grab().toImage().pixelColor(canvas.rect().center()).red()) or len(seen) > 1)
+    assert seen == {10, 200}
+
+
 @pytest.mark.parametrize("tone", [lambda rgb: rgb + 40, lambda rgb: 255 - rgb, lambda rgb: rgb[..., [1, 1, 1]]])
 def test_the_difference_shows_an_edit_and_not_a_change_of_tone(tone):
     edited = texture()

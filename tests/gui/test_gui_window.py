@@ -4,12 +4,23 @@ import shutil
 import sys
 from collections import Counter
 from itertools import product
+from unittest.mock import patch
 
 import pytest
-from PySide6.QtGui import Qt
-from PySide6.QtWidgets import QAbstractButton, QAbstractItemView, QAbstractSlider, QComboBox, QLabel, QLineEdit, QMenu
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtWidgets import (
+    QAbstractButton,
+    QAbstractItemView,
+    QAbstractSlider,
+    QApplication,
+    QComboBox,
+    QLabel,
+    QLineEdit,
+    QMenu,
+)
 
 from tiepoint.app.gui.base.theme import Tone
+from tiepoint.app.gui.dialogs.case import NewCaseDialog
 from tiepoint.engine import Case, sample
 from tiepoint.engine.tuning import Pooling, Profile
 
@@ -51,13 +62,16 @@ def test_from_an_empty_window_to_an_unplugged_source(launch, tmp_path):
     assert user.canvas.panes[1].caption.endswith("(stored thumbnail)")
     user.press("4")
     assert user.canvas.panes
+    user.press("1")
 
     user.press("Ctrl+1")
     user.open_entry("drive")
     with user.choosing(tmp_path / "elsewhere"):
         user.click("Locate…")
     assert user.case.sources()[0].available
-    user.press("F2")
+    user.press("Ctrl+2")
+    assert not user.canvas.panes[1].caption.endswith("(stored thumbnail)")
+    user.press("Ctrl+1", "F2")
     user.dialog.findChild(QLineEdit).setText("Exhibit 7")
     user.click("Save")
     assert user.entries()[1].startswith("Exhibit 7\n1 picture")
@@ -88,6 +102,23 @@ def test_indexing_that_is_paused_or_closed_on_resumes(launch):
     assert not user.window.commands.resume.isEnabled()
 
 
+def test_a_search_of_part_of_the_evidence_says_so_and_is_repeated_on_the_whole(launch):
+    user = launch()
+    user.drop(sample.ARCHIVE)
+    with patch.object(Case, "index", lambda *_, stop, **__: stop.wait()):
+        user.drop(sample.CAPTURES, wait=False)
+        user.wait(lambda: user.window.evidence.activity.progress)
+        user.drop(sample.QUERIES[0], wait=False)
+        user.wait(lambda: user.window.searches.search)
+        user.press("Ctrl+P")
+    assert user.page.headline.text() == "No copy found"
+    assert user.page.coverage.text.text().startswith("This search covered 8 pictures")
+
+    user.click("Resume Indexing")
+    assert user.entries() == ["astronaut.jpg\n5 verified matches"]
+    assert not user.page.coverage.isVisible()
+
+
 def test_a_new_case_takes_its_details_and_profile_and_the_old_one_is_recent(launch, tmp_path):
     user = launch()
     user.press("Ctrl+N")
@@ -114,6 +145,21 @@ def test_a_new_case_takes_its_details_and_profile_and_the_old_one_is_recent(laun
     assert user.notice.startswith("There is no case in")
     user.press("Ctrl+K, 1")
     assert user.case.folder == tmp_path / "case"
+
+
+def test_a_damaged_case_is_explained_and_another_can_be_made(launch, tmp_path):
+    (tmp_path / "case").mkdir()
+    (tmp_path / "case" / "catalog.sqlite").write_bytes(b"not a database" * 100)
+
+    def make_another():
+        dialog = QApplication.activeModalWidget()
+        next(button for button in dialog.buttons.buttons() if button.text() == "New Case…").click()
+        new = dialog.findChild(NewCaseDialog)
+        new.folder.setText(str(tmp_path / "another"))
+        new.accept()
+
+    QTimer.singleShot(0, make_another)
+    assert launch().case.folder == tmp_path / "another"
 
 
 def test_a_case_that_is_open_elsewhere_can_be_searched_but_not_marked(launch, searched_sample, tmp_path):

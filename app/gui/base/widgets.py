@@ -146,8 +146,8 @@ def progress_bar(name: str) -> QProgressBar:
 
 
 def show_progress(bar: QProgressBar, done: int, total: int | None) -> None:
-    """In thousandths, because a count of bytes overflows Qt's integers. With no total the bar just moves."""
-    bar.setMaximum(1000 if total else 0)
+    """In thousandths, because a count of bytes overflows Qt's integers. With nothing to show yet it just moves."""
+    bar.setMaximum(1000 if done and total else 0)
     bar.setValue(1000 * done // total if total else 0)
 
 

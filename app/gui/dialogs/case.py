@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QDir
@@ -9,6 +10,7 @@ from PySide6.QtWidgets import QCheckBox, QLineEdit, QWidget
 
 from tiepoint.app.gui.base.widgets import Choice, button, column, label, named, row, ticked
 from tiepoint.app.gui.dialogs.prompts import Dialog, choose_folder, documents, form
+from tiepoint.app.gui.state.session import open_existing
 from tiepoint.engine import Case
 from tiepoint.engine.results import Details
 from tiepoint.engine.text import plain
@@ -16,7 +18,7 @@ from tiepoint.engine.tuning import PCA_SIZES, Pooling, Profile
 
 
 class _CaseForm(Dialog):
-    def __init__(self, parent: QWidget, title: str) -> None:
+    def __init__(self, parent: QWidget | None, title: str) -> None:
         super().__init__(parent, title, width=500)
         self.title, self.number, self.examiner = QLineEdit(), QLineEdit(), QLineEdit()
         self._fields: dict[str, QWidget] = {"Title": self.title, "Case number": self.number, "Examiner": self.examiner}
@@ -44,7 +46,7 @@ class DetailsDialog(_CaseForm):
 
 
 class NewCaseDialog(_CaseForm):
-    def __init__(self, parent: QWidget) -> None:
+    def __init__(self, parent: QWidget | None) -> None:
         super().__init__(parent, "New Case")
         self.folder = named(QLineEdit(), "Folder of the case")
         self.colour = ticked(QCheckBox("Colour histogram"), Profile.colour)
@@ -105,3 +107,26 @@ class NewCaseDialog(_CaseForm):
         self.problem.setText("That folder is not empty. Choose another name." if taken else "")
         self.problem.setVisible(taken)
         self._create.setEnabled(not taken)
+
+
+def ask_for_another_case(problem: str) -> Callable[[], Case] | None:
+    """For a case that cannot be opened at the launch, when there is no window yet. None means quit."""
+    chosen: list[Callable[[], Case]] = []
+    dialog = Dialog(None, "Tiepoint", width=500)
+
+    def make() -> None:
+        new = NewCaseDialog(dialog)
+        new.accepted.connect(lambda: chosen.append(new.maker()))
+        new.accepted.connect(dialog.accept)
+        new.open()
+
+    def choose() -> None:
+        if folder := choose_folder(dialog, "Open a Case"):
+            chosen.append(partial(open_existing, folder))
+            dialog.accept()
+
+    dialog.lay_out(label("The case cannot be opened", "title"), label(plain(problem), wrap=True), dismiss="Quit")
+    dialog.add_button("New Case…", make)
+    dialog.add_button("Open Another…", choose)
+    dialog.exec()
+    return chosen[0] if chosen else None

@@ -8,12 +8,14 @@ from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFileDialog, QFormLayou
 
 from tiepoint.app.gui.base.widgets import column, fill, label
 
+_LOOK_ONLY = QFileDialog.Option.ReadOnly  # Qt's own file dialog could otherwise rename and delete evidence
+
 
 class Dialog(QDialog):
     """Opened with `open`, so that it never blocks the event loop."""
 
-    def __init__(self, parent: QWidget, title: str, width: int = 440) -> None:
-        super().__init__(parent.window())
+    def __init__(self, parent: QWidget | None, title: str, width: int = 440) -> None:
+        super().__init__(parent.window() if parent else None)
         self.setWindowTitle(title)
         self.setMinimumWidth(width)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
@@ -67,18 +69,18 @@ def documents() -> Path:
     return Path(QStandardPaths.writableLocation(QStandardPaths.StandardLocation.DocumentsLocation))
 
 
-def choose_folder(parent: QWidget, title: str) -> Path | None:
-    chosen = QFileDialog.getExistingDirectory(parent, title)
+def choose_folder(parent: QWidget | None, title: str) -> Path | None:
+    chosen = QFileDialog.getExistingDirectory(parent, title, options=_LOOK_ONLY | QFileDialog.Option.ShowDirsOnly)
     return Path(chosen) if chosen else None
 
 
 def choose_files(parent: QWidget, title: str) -> list[Path]:
     """Of any name, since files are read by their content."""
-    return list(map(Path, QFileDialog.getOpenFileNames(parent, title)[0]))
+    return list(map(Path, QFileDialog.getOpenFileNames(parent, title, options=_LOOK_ONLY)[0]))
 
 
 def choose_file(parent: QWidget, title: str, kinds: str = "") -> Path | None:
-    chosen, _ = QFileDialog.getOpenFileName(parent, title, filter=kinds)
+    chosen, _ = QFileDialog.getOpenFileName(parent, title, filter=kinds, options=_LOOK_ONLY)
     return Path(chosen) if chosen else None
 
 

@@ -22,7 +22,7 @@ from tiepoint.app.gui.base.widgets import (
 )
 from tiepoint.app.gui.context import Context
 from tiepoint.app.gui.dialogs.prompts import ask_text, choose_folder, confirm
-from tiepoint.app.gui.pages.page import Page
+from tiepoint.app.gui.pages.page import FIRST_START, Page
 from tiepoint.app.gui.panels.badges import FLAGS
 from tiepoint.app.gui.panels.gallery import Gallery
 from tiepoint.app.gui.panels.notice import Notice
@@ -144,7 +144,7 @@ class EvidencePage(Page):
         self.tabs.setTabText(0, f"Pictures  {len(ids):,}")
         self._browser.setCurrentIndex(len(ids) > 0)
         if self._evidence.activity.progress:
-            self._empty.say("timer-sand", "Indexing…", "Pictures appear here as they are read.")
+            self._empty.say("timer-sand", "Indexing…", f"Pictures appear here as they are read.\n{FIRST_START}")
         else:
             self._empty.say("folder-plus-outline", "No pictures to show", "Drop a folder here to add it as evidence.")
         self._take_current()

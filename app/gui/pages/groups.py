@@ -1,7 +1,5 @@
 """Families of copies, found with no query."""
 
-from pathlib import Path
-
 from tiepoint.app.gui.base.widgets import (
     STRETCH,
     Choice,
@@ -34,10 +32,10 @@ class GroupsPage(Page):
     def __init__(self, context: Context) -> None:
         super().__init__(context)
         commands = context.commands
-        self.groups = Groups(context.session, context.evidence)
+        self.state = Groups(context.session, context.evidence)
         self.entries = Sidebar("Groups", _tile, context.thumbnails, ())
-        self.first = Choice[Path | None]("Source", {None: ""})
-        self.second = Choice[Path | None]("Other source", {None: ""})
+        self.first = Choice[int | None]("Source", {None: ""})
+        self.second = Choice[int | None]("Other source", {None: ""})
         self._count = label("Groups", "strong")
         scope = column(self.first, self.second, margins=(12, 0, 12, 8))
         top = header(self._count, STRETCH, tool(commands.find_groups, text=True))
@@ -52,14 +50,14 @@ class GroupsPage(Page):
         self._stack = stack(self.placeholder, column(top, self.results, spacing=0, grow=self.results))
         self.listing = column(self._stack, role="panel")
 
-        commands.find_groups.triggered.connect(self.groups.find)
+        commands.find_groups.triggered.connect(self.state.find)
         commands.make_reference.triggered.connect(self._take_reference)
         self.entries.chosen.connect(lambda: self._show_group())
         self.results.focused.connect(self.focused)
         self.results.exhausted.connect(lambda: self.entries.step(1))
         self.results.recalled.connect(self._recall)
-        self.groups.changed.connect(self._show_groups)
-        self.groups.activity.changed.connect(self._show_state)
+        self.state.changed.connect(self._show_groups)
+        self.state.activity.changed.connect(self._show_state)
         context.evidence.changed.connect(self._offer_sources)
         self.first.currentIndexChanged.connect(self._offer_partners)
         self.second.currentIndexChanged.connect(self.enter)
@@ -73,25 +71,25 @@ class GroupsPage(Page):
     def enter(self) -> None:
         if self.listing.isVisible():
             first, second = self.first.value, self.second.value
-            self.groups.load((first, second) if first and second else None)
+            self.state.load((first, second) if first and second else None)
 
     def take_keyboard(self) -> None:
         self.results.setFocus()
 
     def _offer_sources(self) -> None:
         sources = self.context.evidence.sources
-        pairable: dict[Path | None, str] = {
-            source.path: f"Between {plain(source.name)}" for source in sources if len(sources) > 1
+        pairable: dict[int | None, str] = {
+            source.id: f"Between {plain(source.name)}" for source in sources if len(sources) > 1
         }
         self.first.offer({None: "Among all sources", **pairable})
 
     def _offer_partners(self) -> None:
-        others = [source for source in self.context.evidence.sources if self.first.value not in (None, source.path)]
-        self.second.offer({source.path: f"and {plain(source.name)}" for source in others} or {None: ""})
+        others = [source for source in self.context.evidence.sources if self.first.value not in (None, source.id)]
+        self.second.offer({source.id: f"and {plain(source.name)}" for source in others} or {None: ""})
         self.second.setVisible(bool(others))
 
     def _show_groups(self) -> None:
-        shown, before = self.groups.shown, self.entries.current
+        shown, before = self.state.shown, self.entries.current
         row = next((row for row, group in enumerate(shown) if before and before.members[0].picture.id in ids(group)), 0)
         self.entries.show_items(shown, shown.index(before) if before in shown else row if shown else None)
         self._count.setText(counted(len(shown), "group") if shown else "Groups")
@@ -120,16 +118,16 @@ class GroupsPage(Page):
             self.headline.setText(_extent(group))
             self.results.show_matches(subject, matches, _remarks(group))
 
-        self.groups.compare(group, subject, show)
+        self.state.compare(group, subject, show)
 
     def _show_state(self) -> None:
-        running = self.groups.activity.progress is not None
+        running = self.state.activity.progress is not None
         self._stack.setCurrentIndex(self.entries.current is not None)
         self.context.commands.find_groups.setEnabled(not running)
         self._start.setVisible(not running)
         if running:
             self.placeholder.say("timer-sand", "Finding groups…", "Later runs test only the pictures that are new.")
-        elif self.groups.sought:
+        elif self.state.sought:
             self.placeholder.say(
                 NOTHING.symbol, "No groups found", "No picture here was verified as a copy of another."
             )

@@ -10,6 +10,8 @@ from tiepoint.app.gui.panels.gallery import Gallery
 from tiepoint.app.gui.panels.sidebar import Sidebar
 from tiepoint.app.gui.state.comparison import Focus
 
+FIRST_START = "On its very first start, Tiepoint also spends up to a minute compiling its search."
+
 
 class Page(QObject):
     WIDTHS: ClassVar = (270, 420, 676)  # of the sidebar, the listing and the inspector, until the user moves them

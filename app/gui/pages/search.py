@@ -16,7 +16,7 @@ from tiepoint.app.gui.base.widgets import (
 )
 from tiepoint.app.gui.context import Context
 from tiepoint.app.gui.dialogs.prompts import confirm
-from tiepoint.app.gui.pages.page import Page
+from tiepoint.app.gui.pages.page import FIRST_START, Page
 from tiepoint.app.gui.panels.badges import OUTCOMES, WARNING
 from tiepoint.app.gui.panels.notice import Notice
 from tiepoint.app.gui.panels.results import Results
@@ -139,7 +139,7 @@ class SearchPage(Page):
         elif searches.activity.progress:
             self.placeholder.say("timer-sand", "Searching…")
         elif starting:
-            self.placeholder.say("timer-sand", "Indexing the evidence…", "Searching can start with the first pictures.")
+            self.placeholder.say("timer-sand", "Indexing the evidence…", FIRST_START)
         elif searches.holding:
             self.placeholder.say(
                 "folder-plus-outline",

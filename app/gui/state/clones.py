@@ -31,6 +31,7 @@ class CloneTests(QObject):
         self._gathering = QTimer(self, interval=_GATHERING_MILLISECONDS, singleShot=True)
         self._gathering.timeout.connect(self.changed)
         self.activity.ended.connect(self.changed)
+        evidence.moved.connect(lambda: self.restore() if self._tested else None)
 
     def tested(self, source_id: int | None) -> list[Focus]:
         """Those with clones first."""
@@ -38,12 +39,15 @@ class CloneTests(QObject):
         return sorted(kept, key=lambda each: not each.clones)
 
     def restore(self) -> None:
+        testing = self.activity.progress is not None  # so more may arrive than this read will see
+
         def restored(stored: list[Clones]) -> None:
+            if not testing:
+                self._tested.clear()
             self._keep(stored)
             self.changed.emit()
 
-        if not self._tested:
-            self._session.listing.run(self._case.stored_clones, restored)
+        self._session.listing.run(self._case.stored_clones, restored, topic=self)
 
     def test(self, subject: Subject) -> None:
         def found(clones: Clones) -> None:

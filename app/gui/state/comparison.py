@@ -7,11 +7,12 @@ from functools import partial
 from PySide6.QtCore import QObject, Signal
 
 from tiepoint.app.gui.state.session import Session
+from tiepoint.app.gui.state.subjects import same
 from tiepoint.app.gui.state.thumbnails import Thumbnails
 from tiepoint.app.gui.viewer.alignment import align
 from tiepoint.app.gui.viewer.images import Shown
 from tiepoint.engine.proof import Proof, Region, Relation
-from tiepoint.engine.results import Match, Picture, Subject
+from tiepoint.engine.results import Match, Picture, SearchSummary, Subject
 
 
 @dataclass(frozen=True)
@@ -28,11 +29,11 @@ class Focus:
 
     def shows_as(self, other: "Focus") -> bool:
         """True if only the ranking differs, which is no reason to lose the zoom."""
-        return list(map(_source, self.subjects)) == list(map(_source, other.subjects)) and self.clones is other.clones
-
-
-def _source(subject: Subject) -> object:
-    return subject if isinstance(subject, Picture) else (subject.id, subject.query, subject.region, subject.created)
+        pairs = [focus.match and (focus.match.picture, focus.match.relation) for focus in (self, other)]
+        same_subject = self.subject == other.subject or (
+            isinstance(self.subject, SearchSummary) and same(self.subject, other.subject)
+        )
+        return same_subject and pairs[0] == pairs[1] and self.clones is other.clones
 
 
 @dataclass(frozen=True)

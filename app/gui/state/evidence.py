@@ -20,7 +20,8 @@ _REFRESH_MILLISECONDS = 1000
 class Evidence(QObject):
     changed = Signal()  # the sources or their counts
     flags_changed = Signal()
-    indexed = Signal()
+    indexed = Signal()  # a scan ran to its end
+    moved = Signal()  # files came, went or lie elsewhere, so what was read of them is stale
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
@@ -36,6 +37,7 @@ class Evidence(QObject):
         self.activity.changed.connect(self._refresh_soon)
         self.activity.ended.connect(self.refresh)
         self.activity.ended.connect(self.refresh_flags)
+        self.activity.ended.connect(self.moved)
 
     @property
     def unfinished(self) -> list[Source]:
@@ -55,8 +57,9 @@ class Evidence(QObject):
         self._session.records.run(lambda: [self._case.add_source(folder) for folder in folders], self.scan)
 
     def scan(self, sources: Sequence[Source]) -> None:
-        def index(stop: Event) -> Status:
-            return self._case.index(*(source.path for source in sources), progress=self.activity.report, stop=stop)
+        def index(stop: Event) -> Status | None:
+            status = self._case.index(*(source.path for source in sources), progress=self.activity.report, stop=stop)
+            return None if stop.is_set() else status
 
         if sources:
             self.activity.run("Indexing", index, self._scanned)
@@ -74,10 +77,14 @@ class Evidence(QObject):
         self.activity.run("Removing the source", lambda _: self._case.remove_source(source.id))
 
     def _change(self, change: Callable[[], None]) -> None:
-        self._session.records.run(change, lambda _: self.refresh())
+        def changed(_: None) -> None:
+            self.refresh()
+            self.moved.emit()
 
-    def _scanned(self, status: Status) -> None:
-        if status.waiting:
+        self._session.records.run(change, changed)
+
+    def _scanned(self, status: Status | None) -> None:
+        if status is None:
             self._session.announced.emit("Indexing is paused.")
         elif not self.activity.progress:
             self._session.announced.emit(f"Indexed {status.indexed:,} of {counted(status.files, 'file')}.")

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from functools import partial
-from pathlib import Path
 from threading import Event
 
 from PySide6.QtCore import QObject, Signal
@@ -22,19 +21,25 @@ class Groups(QObject):
         self.activity = Activity(session, session.analysing)
         self.sought = False  # in this sitting, and to the end
         self._session, self._case, self._evidence = session, session.case, evidence
-        self._between: tuple[Path, Path] | None = None
+        self._between: tuple[int, int] | None = None
         self._groups: list[Group] = []
         evidence.indexed.connect(self._catch_up)
+        evidence.moved.connect(self._reload)
         evidence.flags_changed.connect(self.changed)
 
     @property
     def shown(self) -> list[Group]:
         return [group for group in self._groups if not ids(group) <= self._evidence.hidden]
 
-    def load(self, between: tuple[Path, Path] | None) -> None:
-        """Read what earlier tests found."""
+    def load(self, between: tuple[int, int] | None) -> None:
+        """Read what earlier tests found, between the sources of these ids if both are still there."""
+
+        def read() -> list[Group]:
+            paths = [source.path for source in self._case.sources() if source.id in (between or ())]
+            return self._case.groups(between=(paths[0], paths[1]) if len(paths) == 2 else None)
+
         self._between = between
-        self._session.listing.run(partial(self._case.groups, between=between), self._show, topic=self)
+        self._session.listing.run(read, self._show, topic=self)
 
     def find(self) -> None:
         def work(stop: Event) -> bool:
@@ -55,6 +60,10 @@ class Groups(QObject):
             return [Match(each.picture, Proof(each.relation), 0, review=review(each.picture)) for each in group.members]
 
         self._session.records.run(read, done, topic=self)
+
+    def _reload(self) -> None:
+        if self._groups:
+            self.load(self._between)
 
     def _catch_up(self) -> None:
         """Groups that were asked for stay true after a rescan, which costs only the new pictures."""

@@ -42,6 +42,7 @@ class Searches(QObject):
         self._settling.timeout.connect(partial(self._rerank, keep=True))
         evidence.indexed.connect(self._catch_up)
         evidence.changed.connect(self._release)
+        evidence.moved.connect(self._load)
 
     @property
     def current(self) -> Entry | None:
@@ -113,7 +114,8 @@ class Searches(QObject):
     def tune(self, tuning: Tuning) -> None:
         self.tuning = tuning
         self.tuned.emit()
-        self._rerank(keep=False)
+        if not self._session.records.awaits(self):
+            self._rerank(keep=False)
         self._settling.start()
 
     def show_more(self) -> None:
@@ -202,3 +204,5 @@ class Searches(QObject):
     def _show(self, search: Search | None) -> None:
         self.search = search
         self.shown.emit()
+        if search and search.tuning != self.tuning:  # a slider moved on meanwhile
+            self._rerank(keep=False)

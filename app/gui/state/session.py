@@ -1,12 +1,29 @@
 """An open case, and the threads that work on it."""
 
+from pathlib import Path
 from threading import Event, Thread
 from weakref import WeakSet
 
 from PySide6.QtCore import QObject, Signal
 
 from tiepoint.app.gui.base.jobs import Lane
-from tiepoint.engine import Case
+from tiepoint.engine.case import Case, is_case
+from tiepoint.engine.errors import CaseBusyError, CaseError
+from tiepoint.engine.text import plain
+
+
+def open_case(folder: Path | None) -> Case:
+    """Make it if need be. Beside another writer it is read-only."""
+    try:
+        return Case(folder)
+    except CaseBusyError:
+        return Case(folder, read_only=True)
+
+
+def open_existing(folder: Path) -> Case:
+    if not is_case(folder):
+        raise CaseError(f"There is no case in {plain(folder)}. To search its pictures, add it as evidence.")
+    return open_case(folder)
 
 
 class Session(QObject):
