@@ -48,16 +48,8 @@ def in_order(work: Callable[[Task], Result], tasks: Iterable[Task], jobs: int) -
 class Meter:
     """Reports progress at a steady pace. `effort` weighs items that differ in cost, for the time left."""
 
-    def __init__(
-        self,
-        listener: OnProgress | None,
-        activity: str,
-        total: int | None,
-        *,
-        effort: float | None = None,
-        source_id: int | None = None,
-    ) -> None:
-        self._listener, self._activity, self._total, self.source_id = listener, activity, total, source_id
+    def __init__(self, listener: OnProgress | None, activity: str, total: int | None, effort: float = 0) -> None:
+        self._listener, self._activity, self._total = listener, activity, total
         self._effort_left = effort or total or 0
         self._effort_timed = 0.0
         self._first_result: float | None = None
@@ -75,7 +67,7 @@ class Meter:
             self._first_result = now
         if self._listener and (now - self._reported >= REPORT_EVERY or self.done == self._total):
             self._reported = now
-            self._listener(Progress(self._activity, self.done, self._total, self._seconds_left(now), self.source_id))
+            self._listener(Progress(self._activity, self.done, self._total, self._seconds_left(now)))
 
     def _seconds_left(self, now: float) -> float | None:
         elapsed = now - (self._first_result or now)

@@ -32,7 +32,6 @@ class Progress:
     done: int
     total: int | None  # None while it is still being counted
     seconds_left: float | None = None
-    source_id: int | None = None  # the source at hand; the counts of reading are those of all sources
 
 
 OnProgress = Callable[[Progress], None]

@@ -59,7 +59,6 @@ class Indexer:
             n_files, effort = sum(map(len, efforts.values())), sum(map(sum, efforts.values()))
             meter = Meter(self._progress if n_files else None, "Reading files", n_files, effort=effort)
             for source_id in source_ids:
-                meter.source_id = source_id
                 self._read_waiting(source_id, sum(efforts[source_id]), meter)
                 self._finish(source_id)
         if not self._stopped():

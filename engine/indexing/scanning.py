@@ -22,7 +22,7 @@ def scan(catalog: Catalog, source_id: int, progress: OnProgress | None, stopped:
         return
     root = sources.root(catalog.read(), source_id)
     unseen, entries = files.listing(catalog.read(), source_id), map(_listed, walk(root))
-    meter = Meter(progress, "Listing files", None, source_id=source_id)
+    meter = Meter(progress, "Listing files", None)
     unopened: set[bytes] = set()
     while stride := list(islice(entries, STRIDE)):
         if changed := [file for file in stride if unseen.pop(file[0], None) != file]:

@@ -189,7 +189,7 @@ def test_a_stopped_run_can_be_searched_and_resumed(empty_case, tmp_path, reading
         if progress.total and progress.done and not stop.is_set():
             during.append(empty_case.search(crop_of(0)))
             with pytest.raises(CaseError, match="being indexed"):
-                empty_case.remove_source(progress.source_id)
+                empty_case.remove_source(1)
             stop.set()
 
     stopped = empty_case.index(folder, jobs=1, progress=search_then_stop, stop=stop)
