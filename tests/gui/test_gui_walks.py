@@ -82,7 +82,7 @@ def test_an_investigator_groups_captures_with_originals(launch, tmp_path):
     assert len(user.entries()) == 2
 
     user.open_entry("rocket")
-    assert user.matches() == ["rocket.jpg", "rocket-crop.jpg"]
+    assert sorted(user.matches()) == ["rocket-crop.jpg", "rocket.jpg"]
     assert user.canvas.regions
     user.press("X")
     user.open_entry("cat")

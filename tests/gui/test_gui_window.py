@@ -34,6 +34,10 @@ def test_the_demo_opens_with_a_search_on_show(launch):
     assert len(user.canvas.panes) == 2
     assert user.canvas.regions
 
+    user.press("Ctrl+Shift+O")
+    assert user.case.folder.name == "sample-case"
+    assert len(user.entries()) == len(sample.QUERIES)
+
 
 def test_from_an_empty_window_to_an_unplugged_source(launch, tmp_path):
     drive = tmp_path / "drive"

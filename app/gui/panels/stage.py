@@ -94,6 +94,8 @@ class Stage(QWidget):
         self.pair.blur = self.aligned.blur = commands.blur.isChecked()
         self.aligned.show_layers(self._layers, chosen)
         self._canvases.setCurrentWidget(self.aligned if regions and chosen is not View.SIDE_BY_SIDE else self.pair)
+        for action in commands.overlays.values():
+            action.setEnabled(self.canvas is self.pair)
         self.canvas.update()
 
     def _take_layers(self, layers: list[Shown]) -> None:
