@@ -15,7 +15,7 @@ from tiepoint.engine.search.clones.patches import Patch, grow, with_smooth_parts
 from tiepoint.engine.search.clones.verdict import is_clone
 from tiepoint.engine.search.geometry import errors, project, tied
 from tiepoint.engine.search.pairs import MIRRORED, Pairs
-from tiepoint.engine.search.proving import _keypoints
+from tiepoint.engine.search.proving import keypoints_of
 from tiepoint.engine.search.sides import Side
 
 MOST_PIXELS = 1100**2  # that are compared
@@ -76,8 +76,8 @@ def _region(patch: Patch, pairs: Pairs) -> Region:
     outline = cv2.convexHull(project(to_full_size, with_smooth_parts(patch).places).astype(np.float32))[:, 0]
     return Region(
         homography,
-        _keypoints(ties.query, to_full_size),
-        _keypoints(ties.stored, to_full_size),
+        keypoints_of(ties.query, to_full_size),
+        keypoints_of(ties.stored, to_full_size),
         project(np.linalg.inv(homography), outline).astype(np.float32),
         outline,
         _agreement(patch),

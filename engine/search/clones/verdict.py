@@ -6,34 +6,37 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from tiepoint.engine.arrays import Array, Floats
+from tiepoint.engine.arrays import Array, Floats, Pixels
 from tiepoint.engine.search import pixels
 from tiepoint.engine.search.clones.patches import Layover, Patch
 from tiepoint.engine.search.geometry import project
 from tiepoint.engine.search.pixels import CELL
 
 LEAST_EVIDENCE, LEAST_CORRELATION = 8.0, 0.65  # below these, a patch is not worth weighing
-SAMPLE = 24  # pixels across the piece of a patch that is sought elsewhere
-NEIGHBOURHOOD = 160  # pixels around it in which it is sought
-COPIES = 4  # that one piece may have before it counts as a pattern
-SURROUND = (2, 4)  # cells from the patch; nearer ones still see some of it
-MOST_SEAM = 12.0  # grey levels; surroundings that differ more say no more
+GRAIN = 1.5  # pixels; blurring by this hides what compression and resampling did to each place
+CORE = 2.5  # cells inside a patch's rim, where no feathering reaches
+SURROUND = (2, 4)  # cells outside it; nearer ones still see some of the patch
+USUAL_SEAM = 8.0  # grey levels, for a patch that has no surroundings
+FAR = 60.0  # pixels; a longer shift says no more
+SAMPLE, NEIGHBOURHOOD = 24, 320  # pixels across a piece of the patch, and across the area in which it is sought
+COPIES = 4  # that the piece may have there before it counts as a pattern
 
 
 class Signs(NamedTuple):
-    """Each is a logarithm, but for the last."""
+    """What sets a clone apart. All but `blankness` are logarithms."""
 
-    mismatch: float  # of the fine detail
-    shading: float  # what one change of brightness and contrast leaves unexplained: two real things are lit differently
+    tone: float  # how the two places differ in grey: two real things are seldom lit alike
+    shading: float  # what is left of that after one change of brightness and contrast
+    seam: float  # how their surroundings differ: a copy ends where it was cut, a facade or a symmetry carries on
     rarity: float  # how badly the detail fits elsewhere: bricks, windows and letters fit in many places
-    thickness: float  # edges and lines of text are thin
+    shift: float  # the least distance that a detail moved: patterns and reflections repeat next to themselves
     plainness: float  # the share of the commonest grey, which is large in text and drawings
-    seam: float  # how the surroundings differ in grey: a copy ends where it was cut
-    sequel: float  # how they still correlate: a facade, a reflection and a symmetric thing carry on
+    blankness: float  # the share with no grain at all
 
 
-WEIGHTS = Signs(mismatch=-0.3, shading=-3.1, rarity=3.9, thickness=1.9, plainness=-2.3, seam=1.2, sequel=-3.5)
-CONVINCING = 7.3
+# A logistic regression of forgeries against the lookalikes in untouched pictures; docs/clones.md names the data.
+WEIGHTS = Signs(tone=-1.7, shading=-4.5, seam=1.4, rarity=4.7, shift=2.6, plainness=-2.6, blankness=-5.1)
+CONVINCING = 14.3
 
 
 def is_clone(patch: Patch) -> bool:
@@ -41,48 +44,53 @@ def is_clone(patch: Patch) -> bool:
 
 
 def worth_weighing(patch: Patch) -> bool:
-    return patch.evidence > LEAST_EVIDENCE and _correlation(patch) > LEAST_CORRELATION
+    correlation = float(np.median(patch.layover.windows.correlation[patch.cells]))
+    return patch.evidence > LEAST_EVIDENCE and correlation > LEAST_CORRELATION
 
 
 def signs(patch: Patch) -> Signs:
-    source, target = patch.layover.source.astype(np.float32), patch.layover.target.astype(np.float32)
-    near, far = (cv2.dilate(patch.cells.view(np.uint8), np.ones((2 * n + 1,) * 2, np.uint8)) for n in SURROUND)
-    inside, around = _pixels_of(patch.cells), _pixels_of((far > near) & patch.layover.covered)
-    greys = np.convolve(np.bincount(patch.layover.target[inside]), np.ones(7))  # with their noise
-    seam = float(np.quantile(np.abs(source - target)[around], 0.3)) if around.any() else MOST_SEAM
-    # The added terms are the least that each measure can tell from nothing.
+    layover, inside, core = patch.layover, _pixels_of(patch.cells), _pixels_of(_core(patch.cells))
+    source, target = (_without_grain(grey)[core] for grey in (layover.source, layover.target))
+    shifts = np.hypot(*(patch.places - project(np.linalg.inv(layover.homography), patch.places)).T)
+    greys = np.convolve(np.bincount(layover.target[inside]), np.ones(7))  # each with its noise
+    spans = cv2.morphologyEx(layover.target, cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8))
+    # An added term is the least that its measure can tell from nothing.
     return Signs(
-        mismatch=math.log(1 - _correlation(patch) + 0.02),
-        shading=math.log(_shading(source, target, inside) + 0.3),
+        tone=math.log(np.median(np.abs(source - target)) + 0.5),
+        shading=math.log(_unexplained(source, target) + 0.3),
+        seam=math.log(_seam(patch) + 1),
         rarity=math.log(1 - _best_rival(patch) + 0.01),
-        thickness=math.log(cv2.distanceTransform(np.pad(patch.cells, 1).view(np.uint8), cv2.DIST_L2, 3).max()),
+        shift=math.log(min(shifts.min() * layover.canvas.density, FAR)),
         plainness=math.log(greys.max() / inside.sum()),
-        seam=math.log(min(seam, MOST_SEAM) + 1),
-        sequel=_cosine(_shapes(source)[around], _shapes(target)[around]),
+        blankness=float(np.mean(spans[inside] == 0)),
     )
-
-
-def _correlation(patch: Patch) -> float:
-    return float(np.median(patch.layover.windows.correlation[patch.cells]))
 
 
 def _pixels_of(cells: Array) -> Array:
     return np.pad(cells.repeat(CELL, axis=0).repeat(CELL, axis=1), 1)
 
 
-def _shading(source: Floats, target: Floats, inside: Array) -> float:
-    """In grey levels."""
-    first, second = (cv2.GaussianBlur(grey, (0, 0), 1.5)[inside] for grey in (source, target))
-    first, second = first - first.mean(), second - second.mean()
-    return float(np.median(np.abs(second - first * (first @ second) / (first @ first + 1))))
+def _core(cells: Array) -> Array:
+    """Of a thin patch, the innermost cells."""
+    depths = cv2.distanceTransform(np.pad(cells, 1).view(np.uint8), cv2.DIST_L2, 3)[1:-1, 1:-1]
+    return np.asarray(depths >= min(CORE, np.quantile(depths[cells], 0.6)))
 
 
-def _shapes(grey: Floats) -> Floats:
-    return np.asarray(cv2.GaussianBlur(grey, (0, 0), 1) - cv2.GaussianBlur(grey, (0, 0), 4))
+def _without_grain(grey: Pixels) -> Floats:
+    return np.asarray(cv2.GaussianBlur(grey.astype(np.float32), (0, 0), GRAIN))
 
 
-def _cosine(first: Floats, second: Floats) -> float:
-    return float(first @ second / (np.linalg.norm(first) * np.linalg.norm(second) + 1))
+def _unexplained(source: Floats, target: Floats) -> float:
+    source, target = source - source.mean(), target - target.mean()
+    gain = source @ target / (source @ source + 1)
+    return float(np.median(np.abs(target - gain * source)))
+
+
+def _seam(patch: Patch) -> float:
+    """A low quantile, since a repeat that carries on along one side has not been cut out."""
+    near, far = (cv2.dilate(patch.cells.view(np.uint8), np.ones((3, 3), np.uint8), iterations=n) for n in SURROUND)
+    gaps = cv2.absdiff(patch.layover.source, patch.layover.target)[_pixels_of((far > near) & patch.layover.covered)]
+    return float(np.quantile(gaps, 0.3)) if len(gaps) else USUAL_SEAM
 
 
 def _best_rival(patch: Patch) -> float:
@@ -91,10 +99,10 @@ def _best_rival(patch: Patch) -> float:
     richness = cv2.GaussianBlur(layover.windows.evidence * patch.cells, (0, 0), 2)
     centre = project(layover.canvas.from_cells, np.array([cv2.minMaxLoc(richness)[3]]))
     piece, area = (
-        pixels.detail(Layover.around(layover.picture, layover.homography, centre, reach).target)
-        for reach in (SAMPLE / 2 + 1, NEIGHBOURHOOD)
+        pixels.detail(Layover.around(layover.picture, layover.homography, centre, width / 2 + 1).target)
+        for width in (SAMPLE, NEIGHBOURHOOD)
     )
     fits = cv2.matchTemplate(area, piece, cv2.TM_CCORR_NORMED)
     for _ in range(1 + COPIES):
-        cv2.circle(fits, cv2.minMaxLoc(fits)[3], 5, (0,), cv2.FILLED)
+        cv2.circle(fits, cv2.minMaxLoc(fits)[3], SAMPLE // 4, (0,), cv2.FILLED)
     return float(fits.max())
