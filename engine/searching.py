@@ -52,14 +52,15 @@ def outcome(method: Method, n_verified: int, *, testable: bool) -> Outcome:
 
 
 class Searcher:
+    """Any thread may use it."""
+
     def __init__(self, catalog: Catalog, shelves: Shelves, originals: Originals) -> None:
         self._catalog, self._shelves, self._originals = catalog, shelves, originals
         self._lock = threading.Lock()
         self._recent: OrderedDict[object, _Measured] = OrderedDict()
 
     def search(self, query: Query, name: str, region: Box | None, tuning: Tuning, top: int, *, keep: bool) -> Search:
-        with one_thread_each:
-            measured = self._measure(self._originals.open(query, name, _pixels_for(region)), region)
+        measured = self._measure(self._originals.open(query, name, _pixels_for(region)), region)
         again = query.id if isinstance(query, SearchSummary) and query.region == measured.region and keep else 0
         return self._conclude(measured, self._rank(measured, tuning, top, again), Action.SEARCHED if keep else None)
 
@@ -82,58 +83,59 @@ class Searcher:
             return measured, self._rank(measured, tuning, top, 0)
 
         opened = self._originals.open_all(given, name, _pixels_for(region), -(-jobs // SEARCHES_A_DECODER))
-        with one_thread_each, closing(in_order(run, opened, jobs)) as results:
+        with closing(in_order(run, opened, jobs)) as results:
             for result in results:
                 yield result if isinstance(result, UnreadQuery) else self._conclude(*result, Action.SEARCHED)
 
     def rerank(self, search: SearchSummary, tuning: Tuning, top: int, *, keep: bool) -> Search:
-        measured = self._recall(search)
+        measured = self._remembered(search) or self._measure(
+            self._originals.open(search, "", _pixels_for(search.region)), search.region
+        )
         reranked = self._rank(measured, tuning, top, search.id)
         return self._conclude(measured, reranked, Action.SEARCH_TUNED if keep and search.id else None)
 
     def prove(self, subject: Subject, picture: Picture) -> Proof:
         region = subject.region if isinstance(subject, SearchSummary) else None
-        with self._lock:
-            measured = self._recent.get(_key(subject)) if isinstance(subject, SearchSummary) else None
-        query = (
-            measured.query
-            if measured
-            else self._describe(self._originals.open(subject, "", _pixels_for(region)), region)
-        )
-        proof = finder.prove(query, pictures.codes(self._catalog.read(), picture.id))
+        if isinstance(subject, SearchSummary) and (measured := self._remembered(subject)):
+            query = measured.query
+        else:
+            query = self._describe(self._originals.open(subject, "", _pixels_for(region)), region)
+        with one_thread_each:
+            proof = finder.prove(query, pictures.codes(self._catalog.read(), picture.id))
         identical = subject.identity == picture.identity and region is None
         return replace(proof, relation=Relation.IDENTICAL) if identical else proof
 
     def _describe(self, opened: OpenQuery, region: Box | None) -> analysis.Query:
-        return analysis.describe_query(opened.rgb, opened.picture.size, self._catalog.profile, region)
+        with one_thread_each:
+            return analysis.describe_query(opened.rgb, opened.picture.size, self._catalog.profile, region)
 
     def _measure(self, opened: OpenQuery, region: Box | None) -> _Measured:
         picture = opened.picture
         region = region and queries.fitted(region, picture.size)
         query, shelf = self._describe(opened, region), self._shelves.current()
-        findings = finder.find(query, shelf, self._catalog.profile)
+        with one_thread_each:
+            findings = finder.find(query, shelf, self._catalog.profile)
         if region is None and (slot := shelf.slot_of(picture.sha256, picture.frame)) is not None:
             proof = replace(findings.proofs.get(slot, Proof(Relation.IDENTICAL)), relation=Relation.IDENTICAL)
             findings = replace(findings, proofs=findings.proofs | {slot: proof})
         now = datetime.now(UTC).replace(microsecond=0)
         return _Measured(picture, opened.file, region, analysis.thumbnail(opened.rgb), query, shelf, findings, now)
 
-    def _recall(self, search: SearchSummary) -> _Measured:
+    def _remembered(self, search: SearchSummary) -> _Measured | None:
         with self._lock:
-            measured = self._recent.get(_key(search))
-        return measured or self._measure(self._originals.open(search, "", _pixels_for(search.region)), search.region)
+            return self._recent.get(_key(search))
 
     def _rank(self, measured: _Measured, tuning: Tuning, top: int, search_id: int) -> Search:
         findings, shelf = measured.findings, measured.shelf
         ranked = rank(findings.proofs, findings.distances, shelf.order, tuning, top)
         by_id = {int(shelf.ids[each.slot]): each for each in ranked}
         with self._catalog.snapshot() as db:
-            found = [picture for picture in pictures.fetch(db, by_id) if picture.locations]
-            opinions = reviews.of(db, measured.picture.identity, found)
+            found = {picture.id: picture for picture in pictures.fetch(db, by_id) if picture.locations}
+            opinions = reviews.of(db, measured.picture.identity, found.values())
         matches = tuple(
-            Match(picture, findings.proofs.get(each.slot, LIKENESS_ONLY), each.score, each.cues, opinions[picture.id])
-            for picture in found
-            for each in [by_id[picture.id]]
+            Match(found[number], findings.proofs.get(each.slot, LIKENESS_ONLY), each.score, each.cues, opinions[number])
+            for number, each in by_id.items()
+            if number in found
         )
         n_verified = sum(match.verified for match in matches)
         answer = outcome(tuning.method, n_verified, testable=findings.testable)

@@ -32,14 +32,8 @@ class Cluster:
         self.capacity = max(2 * sum(self._client.nthreads().values()), local_jobs)
 
     def read(self, files: Sequence[File]) -> list[Reading]:
-        from distributed import KilledWorker
-
         sent = {place: data for place, file in enumerate(files) if (data := _to_send(file))}
-        readings = {}
-        if sent:
-            task = self._client.submit(_read_remotely, [*sent.values()], self._local.profile, _makings(), pure=False)
-            with suppress(KilledWorker):  # Dask has lost several workers to it, so it is read here
-                readings = dict(zip(sent, task.result(), strict=True))
+        readings = dict(zip(sent, self._send([*sent.values()]), strict=False)) if sent else {}
         if kept := [place for place in range(len(files)) if place not in readings]:
             with self._local_turns:
                 readings |= zip(kept, self._local.read([files[place] for place in kept]), strict=True)
@@ -47,6 +41,18 @@ class Cluster:
 
     def close(self) -> None:
         self._client.close()
+
+    def _send(self, contents: Sequence[bytes]) -> Sequence[Reading]:
+        """Gives nothing for a batch to which Dask has lost several workers, so that it is read here."""
+        from distributed import KilledWorker
+
+        try:
+            task = self._client.submit(_read_remotely, contents, self._local.profile, _makings(), pure=False)
+            return list(task.result())
+        except KilledWorker:
+            return []
+        except Exception as error:  # a lost scheduler shows as several kinds, and a worker may raise any
+            raise TiepointError(f"The cluster failed, and the work so far is kept. {error}") from error
 
 
 def check_address(address: str) -> None:

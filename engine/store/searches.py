@@ -29,6 +29,8 @@ _ARRAYS = {  # of a region: the type and the columns of each
 
 def save(db: Database, search: Search, file: QueryFile, thumbnail: bytes) -> int:
     """Add a search whose id is 0, or replace the one with its id. Returns the id."""
+    if search.id:
+        _one(db, "SELECT id FROM searches", search.id)  # one that was removed meanwhile must not come back
     sha256 = bytes.fromhex(file.sha256)
     if not db.execute("SELECT 1 FROM query_files WHERE sha256 = ?", [sha256]).fetchall():
         db.execute("INSERT INTO query_files VALUES (?, ?)", [sha256, file.data])

@@ -4,7 +4,7 @@ import pytest
 from evidence_kit import answer, archive, crop_of, fill, jpeg, unread
 
 from tiepoint.engine import Case
-from tiepoint.engine.errors import SettingError
+from tiepoint.engine.errors import SettingError, TiepointError
 from tiepoint.engine.indexing import indexer
 
 
@@ -45,6 +45,10 @@ def test_a_cluster_that_loses_a_worker_makes_the_same_case(empty_case, tmp_path,
         assert cluster.scheduler_address.startswith("tls://127.0.0.1")
         assert (victims, status, unread(remote)) == ([], empty_case.status(), unread(empty_case))
         assert answer(remote, jpeg(1)) == answer(empty_case, jpeg(1))
+
+        monkeypatch.setattr("tiepoint.engine.indexing.cluster._makings", lambda: ("0.1", "other codebooks"))
+        with pytest.raises(TiepointError, match="another Tiepoint"):
+            remote.index(fill(folder, {"new.jpg": jpeg(50)}), scheduler=cluster.scheduler_address)
 
 
 def test_evidence_never_leaves_the_machine_in_the_clear():

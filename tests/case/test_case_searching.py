@@ -56,6 +56,8 @@ def test_a_search_is_there_after_a_restart_and_without_its_file(indexed, tmp_pat
         case.remove_search(summary.id)
         with pytest.raises(CaseError, match="no search number"):
             case.stored_search(summary.id)
+        with pytest.raises(CaseError, match="no search number"):
+            case.rerank(summary, search.tuning, keep=True)
     assert crop_of(1)[-300:-100] not in (indexed.folder / "catalog.sqlite").read_bytes()
 
 
@@ -157,7 +159,7 @@ def test_groups_grow_with_the_case_and_respect_the_examiner(indexed, evidence, t
     indexed.index(jobs=1)
     assert [names(group) for group in indexed.find_groups(jobs=1)] == [["3.jpg", "twin.jpg"]]
 
-    other, totals = fill(tmp_path / "other", {"crop.jpg": crop_of(0)}), []
+    other, totals = fill(tmp_path / "other", {"crop.jpg": encoded(drawing(0).crop((40, 20, 200, 150)))}), []
     indexed.index(other, jobs=1)
     [group] = indexed.find_groups(between=(evidence, other), jobs=1, progress=lambda now: totals.append(now.total))
     whole, crop = group_json(group)["members"]
