@@ -19,3 +19,10 @@ class CaseError(TiepointError):
 
 class CaseBusyError(CaseError):
     """Another process has the case open for writing."""
+
+
+class StoppedError(TiepointError):
+    """Work was cut short because it was asked to stop, or its case was closed."""
+
+    def __init__(self) -> None:
+        super().__init__("The work was stopped before it finished.")

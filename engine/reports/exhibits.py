@@ -16,6 +16,7 @@ from tiepoint.engine.text import placed
 from tiepoint.engine.tuning import Tuning
 from tiepoint.engine.wording import RELATION_TITLES, counted, headline, sentence
 
+_LOCATIONS_INSIDE = 6  # an icon may lie in thousands of places, and its exhibit must still fit on a page
 _MARK_TONES = {Mark.CONFIRMED: "good", Mark.REJECTED: "bad", Mark.UNSURE: "open", None: "none"}
 _PICTURE_NOTES = {Pictures.INCLUDE: "", Pictures.BLUR: " Pictures blurred.", Pictures.OMIT: " Pictures left out."}
 
@@ -30,7 +31,9 @@ def search_blocks(report: Report, overview: Overview) -> Iterator[Block]:
     )
     if overview.n_exhibits:
         query_plate = plate(report, search, query.size)
-        yield from (_exhibit(report, search, query_plate, finding) for finding in findings)
+        for finding in findings:
+            yield _exhibit(report, search, query_plate, finding)
+            yield from _more_locations(f"Exhibit {finding.exhibit}", finding.match.picture)
 
 
 def group_blocks(report: Report, number: int, group: Group) -> Iterator[Block]:
@@ -47,6 +50,7 @@ def group_blocks(report: Report, number: int, group: Group) -> Iterator[Block]:
             facts.append(Fact("Examiner", MARK_TITLES[review.mark]))
             facts += [Fact("", line) for line in review.note.splitlines()]
         yield Portrait(drawing.portrait(plate(report, picture, picture.size, small=True)), facts)
+        yield from _more_locations(labels[picture.id], picture)
 
 
 def clone_blocks(report: Report) -> Iterator[Block]:
@@ -146,11 +150,23 @@ def _caption(report: Report, regions: tuple[Region, ...]) -> str:
 def _locations(picture: Picture) -> Iterator[Fact]:
     if not picture.locations:
         yield Fact("Location", "This picture has left the case since the search.")
-    for n, location in enumerate(picture.locations):
+    for n, location in enumerate(picture.locations[:_LOCATIONS_INSIDE]):
         label = "Location" if len(picture.locations) == 1 else f"Location {n + 1}"
         yield Fact(label, placed(location.path, location.member), code=True)
         if location.file_sha256 != picture.sha256:
             yield Fact("Container", f"SHA-256 {location.file_sha256}", code=True)
+    if rest := picture.locations[_LOCATIONS_INSIDE:]:
+        yield Fact("", f"and {len(rest):,} more, in the table that follows")
+
+
+def _more_locations(label: str, picture: Picture) -> Iterator[Block]:
+    return tables(
+        [Column(f"More locations of {label}", 62, "code"), Column("SHA-256 of the container", 38, "code")],
+        (
+            Row([placed(at.path, at.member), "" if at.file_sha256 == picture.sha256 else at.file_sha256])
+            for at in picture.locations[_LOCATIONS_INSIDE:]
+        ),
+    )
 
 
 def _identity(picture: Picture | QueryPicture) -> Iterator[Fact]:

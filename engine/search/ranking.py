@@ -115,7 +115,7 @@ def _fuse(proofs: list[Proof], likeness: Doubles) -> tuple[Doubles, Doubles]:
             share = proof.strength / (proof.strength + HALF_VERIFIED_STRENGTH)
             geometry[row] = FLOORS[proof.relation] + VERIFIED_GEOMETRY_POINTS * share
             points[row] = VERIFIED_LIKENESS_POINTS if likeness[row] > 0 else 0
-        elif proof.relation is not Relation.COMMON_ELEMENT:
+        else:
             odds = (proof.strength / HALF_STRENGTH) ** STEEPNESS
             geometry[row] = GEOMETRY_POINTS * odds / (odds + 1)
     return geometry, points * rate

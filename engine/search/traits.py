@@ -12,6 +12,7 @@ from tiepoint.engine.search.sides import Side
 NEARBY = np.ones((9, 9), np.uint8)  # the pixels whose range is a pixel's contrast
 TONE = 0.08  # of a picture's range: what counts as one tone
 EXTREME = 0.12  # of the local range: how near to its ends ink and paper lie
+PLAIN = 0.25  # of a window's pixels may be ground or ink, and it still counts as shaded
 INK = 0.4  # of the contrast of the strongest strokes
 LOST = 0.45  # the correlation below which a stroke is absent from the other picture
 LONGEST_PERIOD = 16  # pixels; beyond this a window holds one repeat at most
@@ -41,18 +42,27 @@ def drawnness(overlay: Overlay) -> float:
     mask = _pixel_mask(overlay.agreeing)
     scores = []
     for grey in overlay.greys:
-        darkest, lightest = cv2.erode(grey, NEARBY)[1:-1, 1:-1], cv2.dilate(grey, NEARBY)[1:-1, 1:-1]
-        grey, contrast = grey[1:-1, 1:-1], (lightest - darkest) * mask
-        extreme = np.minimum(grey - darkest, lightest - grey) < cv2.convertScaleAbs(contrast, alpha=EXTREME, beta=0.6)
-        stark = cv2.sumElems(contrast * extreme)[0] / max(cv2.sumElems(contrast)[0], 1)
-        scores.append(_commonest_tone(grey, mask) + stark)
+        extreme, contrast = _extreme(grey)
+        stark = cv2.sumElems(contrast * (mask & extreme))[0] / max(cv2.sumElems(contrast * mask)[0], 1)
+        scores.append(_ground(grey[1:-1, 1:-1], mask)[0] + stark)
     return min(scores)
+
+
+def shading(overlay: Overlay) -> float:
+    """The share of the evidence that lies in graded tones away from any plain ground, as in a photographed object."""
+    shares = []
+    for grey in overlay.greys:
+        tone, width = _ground(grey[1:-1, 1:-1], _pixel_mask(overlay.covered))[1:]
+        plain = (np.abs(grey[1:-1, 1:-1] - np.float32(tone)) <= width) | _extreme(grey)[0]
+        shaded = cv2.blur(plain.astype(np.float32), (5 * CELL, 5 * CELL))[CELL // 2 :: CELL, CELL // 2 :: CELL] < PLAIN
+        shares.append(float(overlay.windows.evidence[overlay.agreeing & shaded].sum()) / overlay.evidence)
+    return max(shares)
 
 
 def blankness(overlay: Overlay) -> float:
     """The share of the whole overlap that is one tone, as the paper of a page is."""
     mask = _pixel_mask(overlay.covered)
-    return min(_commonest_tone(grey[1:-1, 1:-1], mask) for grey in overlay.greys)
+    return min(_ground(grey[1:-1, 1:-1], mask)[0] for grey in overlay.greys)
 
 
 def lost_ink(overlay: Overlay) -> float:
@@ -101,12 +111,20 @@ def _straight_edges(grey: Pixels) -> Array:
     return np.asarray(cv2.morphologyEx(profile, cv2.MORPH_TOPHAT, np.ones((1, 5), np.uint8)))
 
 
-def _commonest_tone(grey: Pixels, mask: Pixels) -> float:
+def _extreme(grey: Pixels) -> tuple[Array, Pixels]:
+    """Which pixels lie at either end of their surroundings' range, and that range."""
+    darkest, lightest = cv2.erode(grey, NEARBY)[1:-1, 1:-1], cv2.dilate(grey, NEARBY)[1:-1, 1:-1]
+    contrast, grey = lightest - darkest, grey[1:-1, 1:-1]
+    return np.minimum(grey - darkest, lightest - grey) < cv2.convertScaleAbs(contrast, alpha=EXTREME, beta=0.6), contrast
+
+
+def _ground(grey: Pixels, mask: Pixels) -> tuple[float, float, int]:
+    """The commonest tone's share of the pixels, the tone itself, and how many levels a tone spans."""
     counts = cv2.calcHist([grey], [0], mask, [256], [0, 256]).ravel()
-    below = np.cumsum(counts) / counts.sum()
-    darkest, lightest = np.searchsorted(below, (0.02, 0.98))
+    darkest, lightest = np.searchsorted(np.cumsum(counts) / counts.sum(), (0.02, 0.98))
     width = max(1, round(TONE * (lightest - darkest)))
-    return float(np.convolve(counts, np.ones(width)).max() / counts.sum())
+    tones = np.convolve(counts, np.ones(width), "same")
+    return float(tones.max() / counts.sum()), float(tones.argmax()), width
 
 
 def _pixel_mask(cells: Array) -> Pixels:

@@ -13,6 +13,7 @@ ENOUGH_WHOLE, ENOUGH_PART, PLENTY = 18.0, 45.0, 150.0
 CONTAINED = 0.85  # of one picture lies within the other; a margin or a caption bar may hang over
 MOSTLY = 0.5  # of the comparable detail agrees
 CRISP = 0.8  # the correlation of pixels that only compression has changed
+CHANCE_TIES = 4
 SCENE_TIES = 8  # chance does not tie this many points
 PATTERN = 0.6  # the repetition of a grid or a weave
 UPRIGHT = 0.4  # degrees
@@ -21,6 +22,7 @@ SEAM = 0.24
 WOBBLE, SLANT = 0.08, 3.5
 WHOLE = 0.97
 MAYBE_DRAWN, DRAWN, PAPER = 0.64, 0.95, 0.5
+SHADED = 0.15
 LOST_INK = 0.015
 RIM = 0.22  # of the width and height: where banners, logos and frames are put
 
@@ -44,11 +46,12 @@ def could_be_furniture(seen: Examination) -> bool:
 
 
 def _beyond_chance(seen: Examination) -> bool:
-    evidence, ties = seen.overlay.evidence, len(seen.fit.ties)
-    if max(seen.within) > WHOLE and seen.overlay.share > 0.75 and seen.correlation > 0.72:
+    ties = len(seen.fit.ties)
+    evidence = seen.overlay.evidence + min(2 * max(0, ties - CHANCE_TIES), seen.overlay.evidence)
+    if max(seen.within) > WHOLE and seen.overlay.share > 0.7 and seen.correlation > 0.72:
         # All of one picture agrees. A small one has little evidence to give, and no room to choose a part.
         return evidence >= ENOUGH_WHOLE and (ties >= SCENE_TIES or traits.repetition(seen.overlay) < PATTERN)
-    if evidence < (ENOUGH_PART if seen.correlation > CRISP or seen.tilt < UPRIGHT else 2 * ENOUGH_PART):
+    if evidence < (ENOUGH_PART if seen.correlation > CRISP or seen.tilt < UPRIGHT else 1.8 * ENOUGH_PART):
         return False
     return ties >= 20 or traits.repetition(seen.overlay) < PATTERN + 0.01 * ties
 
@@ -90,7 +93,7 @@ def _only_artwork_agrees(seen: Examination) -> bool:
         return False
     if _on_the_rim(seen):
         return seen.overlay.share < 0.9 or traits.lost_ink(seen.overlay) > LOST_INK
-    if drawnness > DRAWN or traits.blankness(seen.overlay) > PAPER:
+    if (drawnness > DRAWN or traits.blankness(seen.overlay) > PAPER) and traits.shading(seen.overlay) < SHADED:
         return max(seen.within) < 0.5 or traits.lost_ink(seen.overlay) > LOST_INK
     return False
 

@@ -5,13 +5,16 @@
 #let tones = ("good": rgb("#13753d"), "bad": rgb("#bd2a26"), "open": rgb("#8f5b00"), "none": muted)
 
 // An empty box lets a long name wrap without adding a character to the text that is copied or searched.
-#let wrapping(value) = {
-  show regex("[\\S&&[\\p{ASCII}\\p{Latin}\\p{Greek}\\p{Cyrillic}]]{25,}"): run => {
-    run.text.clusters().chunks(8).map(array.join).join(box())
+// Arabic counts apart from what surrounds it, so that the letters of a word stay joined.
+#let breaking(length) = {
+  let unbroken = regex("[\\S--\\p{Arabic}]{" + str(length + 1) + ",}|\\p{Arabic}{" + str(length + 1) + ",}")
+  value => {
+    if not value.contains(unbroken) { return value }
+    value.replace(unbroken, run => run.text.clusters().chunks(length).map(array.join).join("\n")).split("\n").join(box())
   }
-  value
 }
-#let code(value) = text(font: "DejaVu Sans Mono", size: 7pt, top-edge: 5.8pt, wrapping(value))
+#let (wrapping, wrapping-code) = (breaking(18), breaking(32))
+#let code(value) = text(font: "DejaVu Sans Mono", size: 7pt, top-edge: 5.8pt, wrapping-code(value))
 #let label-text(value, fill: muted, size: 7pt) = text(size: size, fill: fill, weight: "bold", tracking: 0.06em, upper(value))
 
 #set text(font: "Libertinus Serif", size: 10.5pt, fill: ink, lang: "en", ligatures: false, hyphenate: false)
@@ -32,7 +35,7 @@
   width: 100%, above: 2em, below: 0.9em, inset: (bottom: 5pt), stroke: (bottom: 1pt + ink), sticky: true,
   text(size: 15pt, it.body),
 )
-#show heading.where(level: 2): it => block(above: 1.5em, below: 0.8em, sticky: true, text(size: 12pt, wrapping(it.body)))
+#show heading.where(level: 2): it => block(above: 1.5em, below: 0.8em, sticky: true, text(size: 12pt, wrapping(it.body.text)))
 
 #let facts(rows, size: 9pt, labels: 62pt, gap: 4.5pt) = {
   set text(size: size)
@@ -82,7 +85,7 @@
     set block(spacing: 6.5pt)
     block(sticky: true)[#strong(it.title) #h(5pt) #text(fill: muted, wrapping(it.subject))]
     block(fill: rgb("#e9eaed"), inset: 4pt, breakable: false, drawing(it.drawing))
-    block(text(size: 7.5pt, fill: muted, it.caption))
+    block(text(size: 7.5pt, fill: muted, wrapping(it.caption)))
     statements(it.statements)
     facts(it.facts, size: 8.5pt, labels: 62pt, gap: 4pt)
   },

@@ -139,6 +139,13 @@ def test_a_name_that_is_not_text_is_spelled_out_in_every_format(case, evidence, 
     assert str(evidence / name) in [each["path"] for each in as_json(case, tmp_path)["unread"]]
 
 
+def test_every_location_of_a_much_copied_picture_is_listed(case, evidence, tmp_path):
+    copies = [shutil.copyfile(sample.MIRRORED, evidence / f"copy-{number}.jpg") for number in range(9)]
+    case.index(jobs=1)
+    text = Page(case.report(tmp_path / "report.html", ReportOptions(pictures=Pictures.OMIT))).text
+    assert [text.count(str(copy)) for copy in copies] == [2] * 9  # in its exhibit and in its group
+
+
 def test_each_scope_holds_its_matches_and_a_narrow_one_no_other_picture(case, tmp_path):
     matches = case.stored_search(1).matches
     [confirmed] = [match for match in matches if match.review.mark]

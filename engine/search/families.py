@@ -1,0 +1,163 @@
+"""Gathers links into families of copies, without chaining.
+
+A family starts at one picture, its anchor, and takes in whatever shows the anchor's *content*: the tiles that are known
+to show it are carried from link to link. So a collage joins the family of each of its sources, but nothing passes
+through it from one source to another.
+"""
+
+from collections import defaultdict, deque
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from tiepoint.engine.arrays import Array, Doubles, Size
+from tiepoint.engine.proof import Relation
+from tiepoint.engine.search.links import GRID, Link, Role, tiles_of
+
+SHARED = 0.4  # of the smaller of two areas must lie in both for them to be the same content
+MOST = 0.6  # of a picture's tiles
+
+_CENTRES = np.column_stack([(np.indices((GRID, GRID))[::-1].reshape(2, -1).T + 0.5) / GRID, np.ones(GRID * GRID)])
+
+Graph = Mapping[int, Mapping[int, Link]]
+
+
+@dataclass(frozen=True)
+class Kin:
+    """A picture in its family."""
+
+    id: int
+    relation: Relation  # how it is tied to the family
+    crop_of: tuple[int, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class _Sighting:
+    """Where a picture shows an anchor's content."""
+
+    tiles: Array
+    to_anchor: Doubles
+
+    def on_anchor(self) -> Array:
+        return _carried(self.tiles, np.linalg.inv(self.to_anchor))[0]
+
+
+def families(
+    links: Iterable[tuple[int, int, bytes]], sizes: Mapping[int, Size], order: Mapping[int, int]
+) -> list[tuple[Kin, ...]]:
+    """The families, largest first, each with its largest and most complete version first."""
+    graph: defaultdict[int, dict[int, Link]] = defaultdict(dict)
+    for first, second, data in sorted(links, key=lambda link: (order[link[0]], order[link[1]])):
+        graph[first][second] = link = Link.from_bytes(data)
+        graph[second][first] = link.reversed()
+
+    def precedence(picture: int) -> tuple[bool, bool, int, int]:
+        roles = {link.role for link in graph[picture].values()}
+        return Role.UNCROPPED in roles, Role.INSET in roles, -sizes[picture][0] * sizes[picture][1], order[picture]
+
+    groups: list[dict[int, Relation]] = []
+    settled: set[int] = set()
+    for anchor in sorted(graph, key=precedence):
+        if anchor not in settled:
+            core, parts = _follow(anchor, graph)
+            settled |= {picture for picture, seen in core.items() if _has_nothing_else(picture, seen, graph)}
+            groups += _groups_of(core, parts)
+    kept = _without_subsets(groups)
+    ranked = [
+        sorted(group, key=lambda picture: (group[picture] is not Relation.COPY, precedence(picture))) for group in kept
+    ]
+    return sorted(
+        (
+            tuple(Kin(picture, group[picture], _cropped_from(picture, graph, group)) for picture in members)
+            for group, members in zip(kept, ranked, strict=True)
+        ),
+        key=lambda family: (-len(family), [order[kin.id] for kin in family]),
+    )
+
+
+def _follow(anchor: int, graph: Graph) -> tuple[dict[int, _Sighting], dict[int, _Sighting]]:
+    """The copies of an anchor, and the pictures that have just a part of it."""
+    core, parts = {anchor: _Sighting(np.ones(GRID * GRID, np.bool_), np.eye(3))}, {}
+    queue = deque([anchor])
+    while queue:
+        picture = queue.popleft()
+        seen = core[picture]
+        for other, link in graph[picture].items():
+            shared = np.count_nonzero(seen.tiles & link.here)
+            if other in core or shared == 0 or shared < SHARED * min(seen.tiles.sum(), link.here.sum()):
+                continue
+            # What was pasted into the anchor's content is content of its own, with a family of its own.
+            if link.role is Role.INSET and (picture == anchor or shared < MOST * seen.tiles.sum()):
+                continue
+            back = np.linalg.inv(link.homography)
+            sighting = _Sighting(_carried(seen.tiles, back)[0] & link.there, seen.to_anchor @ back)
+            if link.role is Role.PART:
+                parts.setdefault(other, sighting)
+            else:
+                core[other] = sighting
+                queue.append(other)
+    return core, {picture: seen for picture, seen in parts.items() if picture not in core}
+
+
+def _has_nothing_else(picture: int, seen: _Sighting, graph: Graph) -> bool:
+    """Whether all that a picture shares with others is the content by which it joined."""
+    return all((link.here & seen.tiles).sum() >= MOST * link.here.sum() for link in graph[picture].values())
+
+
+def _groups_of(core: Mapping[int, _Sighting], parts: Mapping[int, _Sighting]) -> list[dict[int, Relation]]:
+    """The copies, and a group for each area of the anchor that other pictures have a part of.
+
+    Either side of such a tie may be the splice, so parts from separate areas stay apart, and they stay
+    apart from the copies that show something else in that area.
+    """
+    groups = [dict.fromkeys(core, Relation.COPY)]
+    views = {picture: _carried(seen.tiles, np.linalg.inv(seen.to_anchor)) for picture, seen in core.items() if parts}
+    for area, pictures in _by_area({picture: seen.on_anchor() for picture, seen in parts.items()}):
+        agreeing = [
+            picture
+            for picture, (shown, framed) in views.items()
+            if (framed & area).sum() < MOST * area.sum() or (shown & area).sum() >= SHARED * (framed & area).sum()
+        ]
+        groups.append(dict.fromkeys(agreeing, Relation.COPY) | dict.fromkeys(pictures, Relation.SHARED_REGION))
+    return groups
+
+
+def _by_area(areas: Mapping[int, Array]) -> list[tuple[Array, list[int]]]:
+    """Pictures gathered by the smallest areas, so that one which spans two sources joins both and merges neither."""
+    gathered: list[tuple[Array, list[int]]] = []
+    for picture, area in sorted(areas.items(), key=lambda item: item[1].sum()):
+        homes = [pictures for known, pictures in gathered if (known & area).sum() > SHARED * known.sum()]
+        for pictures in homes:
+            pictures.append(picture)
+        if not homes:
+            gathered.append((area, [picture]))
+    return gathered
+
+
+def _carried(tiles: Array, back: Doubles) -> tuple[Array, Array]:
+    """Tiles as another picture has them, and the tiles of that picture within the first one's frame.
+
+    `back` leads from the other picture to the first.
+    """
+    forth, moved = _CENTRES[tiles] @ np.linalg.inv(back).T, _CENTRES @ back.T
+    landed, places = forth[:, :2] / forth[:, 2:], moved[:, :2] / moved[:, 2:]
+    framed = ((places >= 0) & (places < 1)).all(axis=1)
+    carried = framed & tiles[tiles_of(places)]
+    carried[tiles_of(landed[((landed >= 0) & (landed < 1)).all(axis=1)])] = True  # an area smaller than a tile
+    return carried, framed
+
+
+def _without_subsets(groups: list[dict[int, Relation]]) -> list[dict[int, Relation]]:
+    kept: list[dict[int, Relation]] = []
+    holding: defaultdict[int, list[dict[int, Relation]]] = defaultdict(list)
+    for group in sorted(groups, key=len, reverse=True):
+        if len(group) > 1 and not any(group.keys() <= other.keys() for other in holding[next(iter(group))]):
+            kept.append(group)
+            for picture in group:
+                holding[picture].append(group)
+    return kept
+
+
+def _cropped_from(picture: int, graph: Graph, group: Mapping[int, Relation]) -> tuple[int, ...]:
+    return tuple(other for other, link in graph[picture].items() if link.role is Role.UNCROPPED and other in group)
