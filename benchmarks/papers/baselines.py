@@ -8,9 +8,9 @@ import numpy as np
 from benchmarks.papers.study import Study
 from tiepoint.engine.arrays import Array, Floats
 from tiepoint.engine.coding.likeness_cues import Cues
-from tiepoint.engine.coding.likeness_training import SAMPLE, centroids, learn_reduction, learn_tree
+from tiepoint.engine.coding.likeness_training import SAMPLE, centroids, learn_tree
 from tiepoint.engine.coding.likeness_vectors import unit
-from tiepoint.engine.coding.likeness_words import AXES, WordTree, placed
+from tiepoint.engine.coding.likeness_words import WordTree
 from tiepoint.engine.coding.psc import ATOMS
 
 Features = Callable[[Cues], Floats]
@@ -32,9 +32,7 @@ def training_rows(study: Study, features: Features, most: int | None = SAMPLE) -
 
 
 def word_tree(study: Study, features: Features, words: int) -> WordTree:
-    rows = training_rows(study, features, most=None)
-    reduction = learn_reduction(rows, AXES, study.seed)
-    return WordTree(reduction, learn_tree(placed(rows, reduction), words, study.seed))
+    return learn_tree(training_rows(study, features, most=None), words, study.seed)
 
 
 def bag_of_words(study: Study, features: Features) -> Callable[[Cues], Floats]:

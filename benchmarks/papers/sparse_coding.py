@@ -66,7 +66,7 @@ def coders(study: Study) -> Table:
         start = time.process_time()
         codes = np.array([vector(picture) for picture in study.pictures])
         milliseconds = 1000 * (time.process_time() - start) / len(codes)
-        forms = {"No PCA": codes} | {str(size): reduction.apply(codes, size) for size in PCA_SIZES}
+        forms = {"No PCA": codes} | {str(size): reduction.of_rows(codes)[:, :size] for size in PCA_SIZES}
         table[name] = {size: study.by_distance(study.squared_distances(form)) for size, form in forms.items()}
         table[name]["CPU ms a picture"] = milliseconds
     return table

@@ -8,11 +8,11 @@ from tiepoint.engine.coding.likeness_books import shipped_books
 from tiepoint.engine.coding.likeness_codes import (
     LOCAL_CUES,
     LSSD_POINTS,
-    PALETTE_LENGTH,
     SIFT_POINTS,
     LikenessQuery,
     global_cues,
     local_cues,
+    paired,
     record_type,
 )
 from tiepoint.engine.coding.likeness_cues import DOWNSAMPLED_PIXELS, Cues
@@ -35,14 +35,14 @@ def _record(cues: Cues, profile: Profile) -> Array:
     books, record = shipped_books(), np.zeros((), record_type(profile))
     record["sift_words"] = _padded(books.tree("sift").words(cues.sift), SIFT_POINTS)
     record["lssd_words"] = _lssd_words(*cues.lssd())
-    record["cells"][: len(cues.frames)] = pyramid.cells(cues.frames, cues.grey.shape)
+    record["cell_pairs"] = paired(pyramid.cells(cues.frames, cues.grey.shape))
     for cue in local_cues(profile) + global_cues(profile):
         features = cues.trimmed_roots(cue)
         pooling = profile.pooling if cue in LOCAL_CUES else Pooling.AVERAGE  # one row needs no pooling
         code = books.codebook(cue).encode(features, pooling)
-        record[cue], _ = quantised(books.reduction(f"{cue}_{pooling}").apply(code, profile.dimensions))
+        record[cue], _ = quantised(books.reduction(f"{cue}_{pooling}").of_sparse(code)[: profile.dimensions])
         if cue == "colour":
-            record["palette"], _ = quantised(books.reduction("palette").apply(features[0], PALETTE_LENGTH))
+            record["palette"], _ = quantised(books.reduction("palette").of_sparse(features[0]))
     return record
 
 

@@ -9,9 +9,9 @@ import numpy as np
 from tiepoint.engine.arrays import Array
 from tiepoint.engine.tuning import Profile
 
-SIFT_POINTS, LSSD_POINTS = 450, 256  # the best of a picture's keypoints
+SIFT_POINTS, LSSD_POINTS = 400, 192  # the best of a picture's keypoints
 LOCAL_CUES, GLOBAL_CUES = ("sift", "daisy"), ("gist", "colour")  # of Product Sparse Coding
-PALETTE_LENGTH = 128  # the palette is the colour histogram reduced without sparse coding, for the combined ranking
+PALETTE_LENGTH = 64  # the palette is the colour histogram reduced without sparse coding, for the combined ranking
 
 
 @dataclass(frozen=True)
@@ -38,9 +38,22 @@ def vector_lengths(profile: Profile) -> dict[str, int]:
 
 @cache
 def record_type(profile: Profile) -> np.dtype[np.void]:
-    points = [("sift_words", "<u2", SIFT_POINTS), ("lssd_words", "<u2", LSSD_POINTS), ("cells", "u1", SIFT_POINTS)]
-    return np.dtype(points + [(name, "i1", length) for name, length in vector_lengths(profile).items()])
+    words = [("sift_words", "<u2", SIFT_POINTS), ("lssd_words", "<u2", LSSD_POINTS)]
+    vectors = [(name, "i1", length) for name, length in vector_lengths(profile).items()]
+    return np.dtype([*words, ("cell_pairs", "u1", SIFT_POINTS // 2), *vectors])
 
 
 def records(blobs: Sequence[bytes], profile: Profile) -> Array:
     return np.frombuffer(b"".join(blobs), record_type(profile))
+
+
+def paired(cells: Array) -> Array:
+    """The pyramid cells of a picture's points, two to a byte."""
+    padded = np.zeros(SIFT_POINTS, np.uint8)
+    padded[: len(cells)] = cells
+    return np.asarray(padded[: SIFT_POINTS // 2] | padded[SIFT_POINTS // 2 :] << 4)
+
+
+def cells_of(pictures: Array) -> Array:
+    """The pyramid cell of each point of some records."""
+    return np.concatenate([pictures["cell_pairs"] & 15, pictures["cell_pairs"] >> 4], axis=-1)

@@ -15,8 +15,8 @@ from tiepoint.engine.arrays import Array, Floats, Pixels
 from tiepoint.engine.coding.likeness_books import Books
 from tiepoint.engine.coding.likeness_codes import GLOBAL_CUES, LOCAL_CUES, PALETTE_LENGTH
 from tiepoint.engine.coding.likeness_cues import Cues
-from tiepoint.engine.coding.likeness_vectors import Reduction, unit
-from tiepoint.engine.coding.likeness_words import AXES, placed
+from tiepoint.engine.coding.likeness_vectors import Reduction, quantised, unit
+from tiepoint.engine.coding.likeness_words import AXES, WordTree, placed
 from tiepoint.engine.coding.psc import ATOMS, ProductCodebook, halves, pooled
 from tiepoint.engine.coding.pyramid import LSSD_WORDS, SIFT_WORDS, cells
 from tiepoint.engine.errors import SettingError
@@ -39,8 +39,7 @@ def train(pictures: Iterable[Pixels], out: Path, seed: int) -> None:
         descriptors = np.concatenate(rows.pop(f"{cue}_words"))
         if len(descriptors) < words:
             raise SettingError(f"These pictures have too little detail to learn {words:,} {cue.upper()} words from.")
-        books.add_reduction(f"{cue}_words", learn_reduction(descriptors, AXES, seed))
-        books.add_tree(cue, learn_tree(placed(descriptors, books.reduction(f"{cue}_words")), words, seed))
+        books.add_tree(cue, learn_tree(descriptors, words, seed))
     for cue, penalty in PENALTIES.items():
         books.add_codebook(cue, learn_codebook(np.concatenate(rows[cue]), penalty, seed))
         solutions = [books.codebook(cue).solve(features) for features in rows[cue]]
@@ -60,17 +59,17 @@ def train(pictures: Iterable[Pixels], out: Path, seed: int) -> None:
 def learn_reduction(vectors: Floats, dimensions: int, seed: int) -> Reduction:
     pca = PCA(dimensions, svd_solver="randomized", iterated_power=3, random_state=seed).fit(unit(_thinned(vectors)))
     variances = np.maximum(pca.explained_variance_, 1e-6 * pca.explained_variance_[0])
-    axes = np.asarray(pca.components_ / variances[:, None] ** (WHITENING / 2), np.float32)
-    return Reduction(axes, axes @ pca.mean_)
+    axes, steps = quantised(np.asarray(pca.components_ / variances[:, None] ** (WHITENING / 2), np.float32))
+    return Reduction(np.ascontiguousarray(axes.T), steps[:, 0], (axes * steps) @ pca.mean_)
 
 
-def learn_tree(points: Array, words: int, seed: int) -> Array:
-    """The centroids of a `WordTree` with that many words."""
-    points, count = points.astype(np.float32), math.isqrt(words)
+def learn_tree(descriptors: Floats, words: int, seed: int) -> WordTree:
+    reduction = learn_reduction(descriptors, AXES, seed)
+    points, count = placed(descriptors, reduction).astype(np.float32), math.isqrt(words)
     branches = centroids(_thinned(points), count, seed)
     nearest = (points @ branches.T - (branches**2).sum(axis=1) / 2).argmax(axis=1)
     leaves = [centroids(np.vstack([points[nearest == i], branch]), count, seed) for i, branch in enumerate(branches)]
-    return np.asarray(np.rint([*leaves, branches]), np.int8)
+    return WordTree(reduction, np.ascontiguousarray(np.rint([*leaves, branches]).transpose(0, 2, 1), np.int8))
 
 
 def learn_codebook(features: Floats, penalty: float, seed: int) -> ProductCodebook:

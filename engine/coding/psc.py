@@ -20,6 +20,9 @@ from tiepoint.engine.tuning import Pooling
 ATOMS = 64  # in each half, so that a code has 4,096 dimensions
 _MOST_TURNS = 16 * ATOMS  # far more than any path takes; it only guards against rounding that cycles
 _TINY = 1e-9
+_RIDGE = (
+    1e-5  # on the Gram diagonal; below 1e-6, atoms that nearly coincide make the running inverse lose all precision
+)
 _TIE_BREAKS = np.linspace(0, 1e-8, ATOMS, dtype=np.float32)  # an empty half would tie all its atoms, and cycle
 
 # Where one half stands on its path. Every rate is for a unit of growth in the sum of its weights.
@@ -53,7 +56,7 @@ class ProductCodebook:
     def _grams(self) -> Doubles:
         """With the sum of the weights held, adding 1 changes no solution, and keeps an exact fit solvable."""
         atoms = self.atoms.astype(np.float64)
-        return atoms @ atoms.transpose(0, 2, 1) + 1
+        return atoms @ atoms.transpose(0, 2, 1) + 1 + _RIDGE * np.eye(ATOMS)
 
     def solve(self, features: Floats) -> Floats:
         """u and v for each row, as 2 × n × ATOMS. The row's code is u ⊗ v / Σu."""
@@ -159,7 +162,7 @@ def _admit(path: Any, grams: Doubles, half: int, atom: int) -> None:
             total += inverse[i, j] * grams[half, atom, path.active[j]]
         inverse[last, i] = total
         pivot -= total * grams[half, atom, path.active[i]]
-    scale = inverse[last, last] = 1 / max(pivot, _TINY)
+    scale = inverse[last, last] = 1 / pivot
     for i in range(last):
         factor = inverse[i, last] = -inverse[last, i] * scale
         for j in range(last):

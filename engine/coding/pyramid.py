@@ -11,6 +11,7 @@ from tiepoint.engine.arrays import Array, Floats
 SIFT_WORDS, LSSD_WORDS = 10_000, 4096
 NO_WORD = 2**16 - 1  # in the place of a point that is missing or filtered out
 LEVELS, CELLS = 3, 16
+SPANS = (16, 4, 1)  # the finest cells that a cell of each level holds
 MOST_REPEATS = 7  # of one word in one picture; a brick wall or a page of text would otherwise count for everything
 
 

@@ -5,7 +5,7 @@ import numpy as np
 
 from tiepoint.engine.arrays import Floats, Pixels
 
-SAMPLES = 128  # along each side
+SAMPLES = 96  # along each side
 LIGHTS, TINTS = 4, 24  # bins of luma, and of each chroma axis
 PALE, VIVID = 6, 70  # chroma up to which bins are even, and at which they end
 

@@ -1,5 +1,6 @@
 """The rotation-invariant Local Self-Similarity Descriptor (multi-cues paper, section 2.2)."""
 
+import cv2
 import numpy as np
 
 from tiepoint.engine.arrays import Array, Floats, Pixels
@@ -15,27 +16,40 @@ LUMINANCE_WEIGHT = 16.0  # τ in Eq. 1; at 1, the noise in the texture codes dro
 FULL_SCALE = LUMINANCE_WEIGHT  # the distance that the filters count as 1: that of black from white
 FLAT, OUTLIER = 0.05, 0.95  # the paper's two filters
 
-_MARGIN = RADIUS + PATCH // 2 + 1
+_MARGIN = RADIUS + PATCH // 2
 _ROWS = 2 * RADIUS - 1
-_LANES = 48  # rows of the disc are widened to a whole number of vectors
-_DOWN, _ACROSS = np.mgrid[1 - RADIUS : RADIUS, 1 - RADIUS : 1 - RADIUS + _LANES].reshape(2, -1)
-_REACH = np.hypot(_DOWN, _ACROSS)
-_DISC = np.flatnonzero((_REACH > 0) & (_REACH < RADIUS)).astype(np.uint16)
-_DISC = _DISC[np.argsort(np.arange(len(_DISC)) % 41, kind="stable")]  # neighbours would queue for the same bin
-_FIRST_BIN = (_REACH[_DISC] * RINGS // RADIUS * SECTORS).astype(np.uint8)
-_BEARING = np.rint(np.arctan2(_DOWN, _ACROSS)[_DISC] / (2 * np.pi) * TURN).astype(np.int64).astype(np.uint8)
+_LANES = 2 * RADIUS  # rows of the disc are widened to a whole number of vectors
+_STEPS = TURN // SECTORS  # bearings that differ by this much share their bins, and only number them differently
+
+
+def _pixels_by_bin() -> tuple[Array, Array]:
+    """For each bearing below _STEPS: the pixels of the disc, bin after bin, and where each bin ends."""
+    down, across = np.mgrid[:_ROWS, :_LANES].reshape(2, -1) + 1 - RADIUS
+    reach, angles = np.hypot(down, across), np.rint(np.arctan2(down, across) / (2 * np.pi) * TURN)
+    disc = np.flatnonzero((reach > 0) & (reach < RADIUS))
+    sectors = (angles[disc].astype(int) - np.arange(_STEPS)[:, None]) % TURN // _STEPS
+    bins = (reach[disc] * RINGS // RADIUS * SECTORS + sectors).astype(np.uint8)
+    ends = np.cumsum([np.bincount(row, minlength=BINS) for row in bins], axis=1)
+    return disc[np.argsort(bins, kind="stable")].astype(np.uint16), ends.astype(np.uint16)
+
+
+_PIXELS, _ENDS = _pixels_by_bin()
 
 
 def describe(grey: Pixels, points: Floats) -> tuple[Floats, Array]:
     """The descriptors of points (x, y, angle), each stretched to 0..1, and which of them pass both filters."""
     height, width = grey.shape
-    padded = np.pad(grey, ((_MARGIN, _MARGIN), (_MARGIN, _MARGIN + _LANES - _ROWS)), mode="reflect")
-    centres = np.rint(points[:, :2]).clip(0, (width - 1, height - 1)).astype(np.int64)
-    bearings = np.rint(points[:, 2] / (2 * np.pi) * TURN).astype(np.int64).astype(np.uint8)
-    bins = _polar_bins(_patch_histograms(_texture_codes(padded)), padded, centres, bearings) / np.float32(FULL_SCALE)
+    centres = np.rint(points[:, :2]).clip(0, (width - 1, height - 1)).astype(np.int64) + _MARGIN
+    bearings = np.rint(points[:, 2] / (2 * np.pi) * TURN).astype(np.int64) % TURN
+    planes = _patch_histograms(_mirrored(_texture_codes(_mirrored(grey, 1)), _MARGIN))
+    bins = _polar_bins(planes, _mirrored(grey, _MARGIN), centres, bearings)
     lowest, highest = bins.min(axis=1, keepdims=True), bins.max(axis=1, keepdims=True)
-    informative = (highest[:, 0] >= FLAT) & (lowest[:, 0] <= OUTLIER)
-    return (bins - lowest) / np.maximum(highest - lowest, np.float32(1e-6)), informative
+    informative = (highest[:, 0] >= FLAT * FULL_SCALE) & (lowest[:, 0] <= OUTLIER * FULL_SCALE)
+    return (bins - lowest) / np.maximum(highest - lowest, np.float32(1e-3)), informative
+
+
+def _mirrored(picture: Pixels, margin: int) -> Pixels:
+    return np.asarray(cv2.copyMakeBorder(picture, margin, margin, margin, margin, cv2.BORDER_REFLECT_101))
 
 
 @inline
@@ -47,10 +61,10 @@ def _diagonal(centre: int, side: int, other_side: int, corner: int) -> np.bool_:
 @kernel
 def _texture_codes(grey: Pixels) -> Pixels:
     """The LBP riu2 (8, 1) code of every pixel but those of the border."""
-    codes = np.zeros(grey.shape, np.uint8)
-    for y in range(1, grey.shape[0] - 1):
-        above, level, below, out = grey[y - 1], grey[y], grey[y + 1], codes[y, 1:]
-        for x in range(grey.shape[1] - 2):
+    codes = np.empty((grey.shape[0] - 2, grey.shape[1] - 2), np.uint8)
+    for y, out in enumerate(codes):
+        above, level, below = grey[y], grey[y + 1], grey[y + 2]
+        for x in range(len(out)):
             centre, north, south, west, east = level[x + 1], above[x + 1], below[x + 1], level[x], level[x + 2]
             n, s, w, e = north >= centre, south >= centre, west >= centre, east >= centre
             nw, ne = _diagonal(centre, north, west, above[x]), _diagonal(centre, north, east, above[x + 2])
@@ -84,50 +98,57 @@ def _patch_histograms(codes: Pixels) -> Pixels:
 
 
 @inline
-def _chi_square(count: np.uint8, centre: np.float32) -> np.float32:
-    difference = np.float32(count) - centre
-    return difference * difference / (np.float32(count) + centre)
-
-
-@inline
 def _sine(x: np.float32) -> np.float32:
     """Within 1e-4 on 0..π/2; unlike the library's sine it runs across vector lanes."""
     square = x * x
     return x * (np.float32(0.9996949) + square * (np.float32(-0.16567) + square * np.float32(0.0075134)))
 
 
+@inline
+def _fill_distances(planes: Pixels, grey: Pixels, x: int, y: int, distances: Floats) -> None:
+    """Eq. 1, from (x, y) to each pixel of the square around its disc.
+
+    Both histograms add up to 1, so χ² = Σ (c − h)² / (c + h) = 4 Σ c² / (c + h) − 2.
+    Division is the slow step, so two codes share each one.
+    """
+    plane, width = np.uint64(grey.size), grey.shape[1]
+    counts, levels, level = planes.ravel(), grey.ravel(), np.float32(grey[y, x])
+    c0, c1, c2, c3, c4, c5, c6, c7, c8, c9 = planes[:, y, x]
+    pairs = _pair(c0, c1), _pair(c2, c3), _pair(c4, c5), _pair(c6, c7), _pair(c8, c9)
+    for row in range(_ROWS):
+        start = np.uint64((y + row + 1 - RADIUS) * width + x + 1 - RADIUS)
+        for lane in range(_LANES):
+            at, total = start + np.uint64(lane), np.float32(0)
+            for pair, (first, second) in enumerate(pairs):
+                first_sum = np.float32(counts[np.uint64(2 * pair) * plane + at]) + first
+                second_sum = np.float32(counts[np.uint64(2 * pair + 1) * plane + at]) + second
+                total += (first * first * second_sum + second * second * first_sum) / (first_sum * second_sum)
+            texture = total * np.float32(4 / PATCH**2) - np.float32(2)
+            luminance = _sine(abs(np.float32(levels[at]) - level) * np.float32(np.pi / 2 / 255))
+            distances[row * _LANES + lane] = texture + np.float32(LUMINANCE_WEIGHT) * luminance
+
+
+@inline
+def _pair(first: np.uint8, second: np.uint8) -> tuple[np.float32, np.float32]:
+    trace = np.float32(1e-9)  # so that no sum is 0
+    return np.float32(first) + trace, np.float32(second) + trace
+
+
 @kernel
 def _polar_bins(planes: Pixels, grey: Pixels, centres: Array, bearings: Array) -> Floats:
-    """The second largest distance (Eq. 1) from each centre to the pixels of each polar bin around it."""
-    plane, width = np.uint64(grey.size), grey.shape[1]
-    counts, levels = planes.ravel(), grey.ravel()
-    bins = np.zeros((len(centres), BINS), np.float32)
-    distances = np.empty(_ROWS * _LANES, np.float32)
-    histogram = np.empty(CODES, np.float32)
+    """The second largest distance from each centre to the pixels of each polar bin around it."""
+    bins, distances = np.empty((len(centres), BINS), np.float32), np.empty(_ROWS * _LANES, np.float32)
     # Positive floats are ordered as their bits are, and integers compare faster.
     bits, seconds = distances.view(np.int32), bins.view(np.int32)
     for point in range(len(centres)):
-        centre = (centres[point, 1] + _MARGIN) * width + centres[point, 0] + _MARGIN
-        level = np.float32(levels[centre])
-        for code in range(CODES):
-            histogram[code] = max(np.float32(counts[code * grey.size + centre]), np.float32(1e-9))  # never 0 / 0
-        h0, h1, h2, h3, h4, h5, h6, h7, h8, h9 = histogram
-        for row in range(_ROWS):
-            start = np.uint64(centre + (row + 1 - RADIUS) * width + 1 - RADIUS)
-            for lane in range(_LANES):
-                at = start + np.uint64(lane)
-                texture = np.float32(0)
-                for code, count in enumerate((h0, h1, h2, h3, h4, h5, h6, h7, h8, h9)):
-                    texture += _chi_square(counts[np.uint64(code) * plane + at], count)
-                luminance = _sine(abs(np.float32(levels[at]) - level) * np.float32(np.pi / 2 / 255))
-                distances[row * _LANES + lane] = (
-                    texture * np.float32(1 / PATCH**2) + np.float32(LUMINANCE_WEIGHT) * luminance
-                )
-        first, second = np.zeros(BINS, np.int32), seconds[point]
-        bearing = bearings[point]
-        for pixel in range(len(_DISC)):
-            place = np.uint8(_FIRST_BIN[pixel] + np.uint8(_BEARING[pixel] - bearing) // (TURN // SECTORS))
-            value = bits[_DISC[pixel]]
-            second[place] = max(second[place], min(first[place], value))
-            first[place] = max(first[place], value)
+        _fill_distances(planes, grey, centres[point, 0], centres[point, 1], distances)
+        turn, step = divmod(bearings[point], _STEPS)
+        pixels, at = _PIXELS[step], np.uint64(0)
+        for place, end in enumerate(_ENDS[step]):
+            first = second = np.int32(0)
+            while at < end:
+                value = bits[pixels[at]]
+                first, second = max(first, value), max(second, min(first, value))
+                at += np.uint64(1)
+            seconds[point, place // SECTORS * SECTORS + (place - turn) % SECTORS] = second
     return bins

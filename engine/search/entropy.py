@@ -13,7 +13,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tiepoint.engine.arrays import Array, Doubles
-from tiepoint.engine.coding.pyramid import CELLS, LEVELS, MOST_REPEATS, NO_WORD
+from tiepoint.engine.coding.pyramid import CELLS, LEVELS, MOST_REPEATS, NO_WORD, SPANS
 
 EPSILON = 0.25  # of a bin's p + q, added to both sides of its ratio so that an empty side has a logarithm
 BLOCK = 2**16 // CELLS  # pictures that share posting lists, so that a picture and a cell fit in 16 bits
@@ -59,7 +59,7 @@ def own_sums(words: Array, cells: Array) -> Doubles:
     present = points < NO_WORD * CELLS
     # A bin of c points is a run of c in its sorted row, and holds max(c − k, 0) pairs of points that lie k apart.
     pairs = np.zeros((len(words), MOST_REPEATS + 2), np.int64)
-    for bins in (points // CELLS, points // 4, points):
+    for bins in (points // span for span in SPANS):
         for apart in range(MOST_REPEATS):
             together = (bins[:, apart:] == bins[:, : max(bins.shape[1] - apart, 0)]) & present[:, apart:]
             pairs[:, apart] += np.bitwise_count(np.packbits(together, axis=1)).sum(axis=1, dtype=np.int64)

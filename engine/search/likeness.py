@@ -6,7 +6,7 @@ import numpy as np
 
 from tiepoint.engine.arrays import Array, Floats
 from tiepoint.engine.codes import Segment, Shelf
-from tiepoint.engine.coding.likeness_codes import LikenessQuery, global_cues, local_cues, records
+from tiepoint.engine.coding.likeness_codes import LikenessQuery, cells_of, global_cues, local_cues, records
 from tiepoint.engine.jit import kernel
 from tiepoint.engine.search.entropy import DISJOINT, InvertedFile
 from tiepoint.engine.search.entropy_scan import EntropyQuery
@@ -22,10 +22,11 @@ def measure(query: LikenessQuery, shelf: Shelf, profile: Profile) -> Distances:
     segments, codes = shelf.segments, records([query.codes], profile)[0]
     if not segments:
         return Distances(np.zeros(0, np.int64), {}, {})
+    cells = cells_of(codes)
     views = codes["lssd_words"], np.frombuffer(query.downsampled, "<u2")
     cues = {
-        "sift": _entropies("sift", codes["sift_words"], codes["cells"], segments),
-        "lssd": np.minimum(*(_entropies("lssd", words, codes["cells"], segments) for words in views)),
+        "sift": _entropies("sift", codes["sift_words"], cells, segments),
+        "lssd": np.minimum(*(_entropies("lssd", words, cells, segments) for words in views)),
     }
     unrelated = dict.fromkeys(cues, DISJOINT)
     vectors = {"local": local_cues(profile), "global": global_cues(profile)}

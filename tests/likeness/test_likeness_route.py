@@ -10,7 +10,7 @@ from tiepoint.engine.analysis import catalog_features
 from tiepoint.engine.codes import Segment
 from tiepoint.engine.coding.likeness import encode, encode_query
 from tiepoint.engine.coding.likeness_books import shipped_books
-from tiepoint.engine.coding.likeness_codes import LikenessQuery, records
+from tiepoint.engine.coding.likeness_codes import SIFT_POINTS, LikenessQuery, cells_of, paired, records
 from tiepoint.engine.coding.likeness_words import placed
 from tiepoint.engine.search.likeness import best_candidates, measure
 from tiepoint.engine.search.likeness_tables import build_tables
@@ -92,14 +92,28 @@ def test_blank_pictures_are_alike_only_in_colour(shape):
     assert alike == pytest.approx({"sift": 0, "lssd": 0, "local": 0, "global": 2, "colour": 2}, abs=1e-5)
 
 
-def test_a_picture_takes_less_than_4500_bytes(blobs):
+def test_a_picture_takes_less_than_3600_bytes(blobs):
     tables = build_tables(blobs * (4096 // len(blobs)), DEFAULT)
-    assert len(blobs[0]) + sum(table.nbytes for table in tables.values()) / 4096 < 4500
+    assert len(blobs[0]) + sum(table.nbytes for table in tables.values()) / 4096 < 3600
 
 
 def test_a_word_is_the_nearest_leaf_of_the_nearest_branch(photographs):
     tree, descriptors = shipped_books().tree("sift"), photographs[0][1].descriptors
-    points = placed(descriptors, tree.reduction).astype(int)[:, None]
-    branches = ((points - tree.centroids[-1]) ** 2).sum(axis=2).argmin(axis=1)
-    leaves = ((points - tree.centroids[branches]) ** 2).sum(axis=2).argmin(axis=1)
+    points = placed(descriptors, tree.reduction).astype(int)[:, :, None]
+    branches = ((points - tree.centroids[-1]) ** 2).sum(axis=1).argmin(axis=1)
+    leaves = ((points - tree.centroids[branches]) ** 2).sum(axis=1).argmin(axis=1)
     assert tree.words(descriptors).tolist() == (100 * branches + leaves).tolist()
+
+
+def test_a_reduction_is_pca_of_the_unit_vector():
+    reduction, random = shipped_books().reduction("gist_average"), np.random.default_rng(0)
+    rows = random.random((3, 4096), np.float32) * (random.random((3, 4096)) < [[0.2], [1], [0]])
+    plain = rows[:2] / np.linalg.norm(rows[:2], axis=1)[:, None] @ (reduction.axes * reduction.steps) - reduction.centre
+    expected = pytest.approx(np.vstack([plain, np.zeros(128)]), abs=1e-4)
+    assert reduction.of_rows(rows) == expected
+    assert np.array([reduction.of_sparse(row) for row in rows]) == expected
+
+
+def test_cells_survive_pairing():
+    cells = np.random.default_rng(0).integers(16, size=SIFT_POINTS - 3, dtype=np.uint8)
+    assert cells_of({"cell_pairs": paired(cells)}).tolist() == [*cells, 0, 0, 0]

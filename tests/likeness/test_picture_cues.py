@@ -38,11 +38,11 @@ def test_a_flat_picture_has_no_gist():
 
 
 def test_colours_fall_in_bins_of_their_own():
-    rgb = np.zeros((128, 128, 3), np.uint8)
+    rgb = np.zeros((96, 96, 3), np.uint8)
     rgb[:32], rgb[32:] = (200, 30, 30), (250, 250, 250)
     counts = colour.colour_histogram(rgb).reshape(4, 24, 24)
-    assert counts[3, 12, 12] == 96 * 128
-    assert counts[1, 23, 3] == 32 * 128  # Y 81, Cr 213 and Cb 99
+    assert counts[3, 12, 12] == 64 * 96
+    assert counts[1, 23, 3] == 32 * 96  # Y 81, Cr 213 and Cb 99
 
 
 @pytest.mark.parametrize("turns", [1, 2])

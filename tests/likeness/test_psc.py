@@ -46,9 +46,10 @@ def assert_optimal(codebook, features):
     assert np.abs(slopes[u[:, :, None] * v[:, None] > 0]).max() < 1e-4
 
 
-@pytest.mark.parametrize("length", [8, 40, 128, 512])
+@pytest.mark.parametrize("length", [4, 8, 40, 128, 512])
 @pytest.mark.parametrize("penalty", [0.01, 0.1, 0.8])
 def test_every_solution_is_optimal(length, penalty):
+    """Short features have atoms that nearly coincide, and more of them than can be independent."""
     assert_optimal(*random_problem(length, length, penalty, 100))
 
 
@@ -76,7 +77,7 @@ def test_a_case_worked_by_hand():
     features[1, [5, ATOMS + 9]] = 1.0, 0.9
     expected = np.zeros((2, 2, ATOMS))
     expected[0, 0, 5] = expected[1, 0, 9] = 0.5
-    assert codebook.solve(features) == pytest.approx(expected)
+    assert codebook.solve(features) == pytest.approx(expected, abs=1e-5)
 
 
 @pytest.mark.parametrize(("pooling", "pool"), [(Pooling.AVERAGE, np.sum), (Pooling.MAX, np.max)])
