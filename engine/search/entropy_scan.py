@@ -10,6 +10,9 @@ from tiepoint.engine.jit import kernel
 from tiepoint.engine.search.entropy import BLOCK, InvertedFile, own_sums, shares, term
 
 _COUNTS = MOST_REPEATS + 1  # that a bin can have, with 0
+_BYTES = 256 ** np.arange(LEVELS, dtype=np.uint64)  # a unit in each level's byte
+_NEXT_PLACE = _COUNTS * _BYTES.sum()
+_SAME_BINS = (np.arange(CELLS + 1)[:, None] < SPANS) @ (255 * _BYTES)  # by the bits in which two postings differ
 
 
 class EntropyQuery:
@@ -21,16 +24,13 @@ class EntropyQuery:
         self._own = float(own_sums(words[None], cells[None])[0])
         self._words, rows = np.unique(words[present], return_inverse=True)
         bins = rows * CELLS + cells[present]
-        # By word, cell and level: the query's count in the bin that holds that cell.
-        self._counts = np.empty((len(self._words), CELLS, LEVELS), np.uint8)
-        for level, span in enumerate(SPANS):
-            counts = np.bincount(bins // span, minlength=len(self._words) * CELLS // span)
-            self._counts[..., level] = counts.repeat(span).reshape(-1, CELLS)
+        levels = [np.bincount(bins // span, minlength=len(self._words) * CELLS // span).repeat(span) for span in SPANS]
+        self._counts = (_BYTES @ np.array(levels, np.uint64)).reshape(-1, CELLS)  # in the bins that hold each cell
         self._gains = _gains(int(present.sum()), len(words))
 
     def distances(self, pictures: InvertedFile) -> Floats:
         sums = pictures.own + self._own
-        _add_shared(sums, self._words, self._counts.ravel(), self._gains, self._size, *pictures[:3])
+        _add_shared(sums, self._words, self._counts, self._gains, self._size, *pictures[:3])
         return sums.astype(np.float32)
 
 
@@ -48,25 +48,21 @@ def _add_shared(
 ) -> None:
     """Postings of one bin are neighbours at every level, so each finds its place in its bins from the one before.
 
-    Indices are unsigned and tables flat, which leaves the inner loop no checks and no products.
+    The three levels are the bytes of one integer and indices are unsigned, so that the inner loop has no branch.
     """
-    one, step, cells, levels = np.uint64(1), np.uint64(_COUNTS), np.uint64(CELLS), np.uint64(LEVELS)
+    cells, byte = np.uint64(CELLS), np.uint64(8)
     for first in range(0, len(totals), BLOCK):
         block_sums, block_totals, block_starts = sums[first:], totals[first:], starts[first // BLOCK * size :]
-        begins, ends = block_starts[words], block_starts[words + 1]  # fetched together, their cache misses overlap
-        for row in range(len(words)):
-            word_counts, previous = counts[row * CELLS * LEVELS :], np.uint64(BLOCK * CELLS)
-            in_picture = in_quarter = in_cell = step
-            for place in range(np.uint64(begins[row]), np.uint64(ends[row])):
-                posting = np.uint64(postings[place])
-                change, previous = posting ^ previous, posting
-                in_picture = in_picture * np.uint64(change < cells) + step
-                in_quarter = in_quarter * np.uint64(change < np.uint64(SPANS[1])) + step
-                in_cell = in_cell * np.uint64(change < one) + step
-                picture, cell = posting // cells, posting % cells * levels
-                table = np.uint64(block_totals[picture]) * step * step
+        for row, word in enumerate(words):
+            previous = places = np.uint64(0)
+            for at in range(np.uint64(block_starts[word]), np.uint64(block_starts[word + 1])):
+                posting = np.uint64(postings[at])
+                places = (places & _SAME_BINS[min(posting ^ previous, cells)]) + _NEXT_PLACE
+                previous, picture = posting, posting // cells
+                entries = places + counts[row, posting % cells]
+                table = np.uint64(block_totals[picture]) * np.uint64(_COUNTS**2)
                 block_sums[picture] += (
-                    gains[table + in_picture + word_counts[cell]]
-                    + gains[table + in_quarter + word_counts[cell + one]]
-                    + gains[table + in_cell + word_counts[cell + one + one]]
+                    gains[table + np.uint8(entries)]
+                    + gains[table + np.uint8(entries >> byte)]
+                    + gains[table + (entries >> byte >> byte)]
                 )
