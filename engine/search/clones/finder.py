@@ -11,12 +11,12 @@ from tiepoint.engine.features.keypoints import resized, size_for
 from tiepoint.engine.proof import Region
 from tiepoint.engine.search.alignment import AGREES
 from tiepoint.engine.search.clones import leads
-from tiepoint.engine.search.clones.patches import Patch, grow, with_smooth_parts
+from tiepoint.engine.search.clones.page import Page
+from tiepoint.engine.search.clones.patches import Patch, grow, whole_extent
 from tiepoint.engine.search.clones.verdict import is_clone
 from tiepoint.engine.search.geometry import errors, project, tied
 from tiepoint.engine.search.pairs import MIRRORED, Pairs
 from tiepoint.engine.search.proving import keypoints_of
-from tiepoint.engine.search.sides import Side
 
 MOST_PIXELS = 1100**2  # that are compared
 MOST_LEADS = 60  # a page of text or a tiled wall offers hundreds
@@ -24,8 +24,8 @@ MOST_LEADS = 60  # a page of text or a tiled wall offers hundreds
 
 def find_clones(rgb: Pixels, size: Size) -> list[Region]:
     """The repeated regions of a picture of that full size, from pixels that may have been decoded smaller."""
-    picture = _side(rgb, size)
-    pairs = leads.twins(picture.points)
+    picture = _page(rgb, size)
+    pairs = leads.twins(picture.points[picture.shows(picture.points.frames[:, :2])])
     regions: list[Region] = []
     for patch in sorted(filter(is_clone, _patches(picture, pairs)), key=lambda patch: -patch.evidence):
         region = _region(patch, pairs)
@@ -35,14 +35,14 @@ def find_clones(rgb: Pixels, size: Size) -> list[Region]:
     return regions
 
 
-def _side(rgb: Pixels, size: Size) -> Side:
+def _page(rgb: Pixels, size: Size) -> Page:
     grey = np.asarray(cv2.cvtColor(rgb, cv2.COLOR_RGB2GRAY))
     if grey.size > MOST_PIXELS:
         grey = resized(grey, size_for(size, MOST_PIXELS))
-    return Side(leads.keypoints(grey, size), size, grey)
+    return Page(leads.keypoints(grey, size), size, grey)
 
 
-def _patches(picture: Side, pairs: Pairs) -> Iterator[Patch]:
+def _patches(picture: Page, pairs: Pairs) -> Iterator[Patch]:
     spent = np.zeros(len(pairs), np.bool_)
     fresh = (rows for rows in leads.consensuses(pairs) if spent[rows].mean() < 0.5)
     for rows in islice(fresh, MOST_LEADS):
@@ -73,7 +73,7 @@ def _region(patch: Patch, pairs: Pairs) -> Region:
     own = pairs[patch.cells[layover.cells_at(pairs.stored[:, :2])] & _explained(patch, pairs.query, pairs.stored)]
     ties = tied(own, layover.homography, MIRRORED * mirrored).ties
     homography = to_full_size @ layover.homography @ np.linalg.inv(to_full_size)
-    outline = cv2.convexHull(project(to_full_size, with_smooth_parts(patch).places).astype(np.float32))[:, 0]
+    outline = cv2.convexHull(project(to_full_size, whole_extent(patch)).astype(np.float32))[:, 0]
     return Region(
         homography,
         keypoints_of(ties.query, to_full_size),
@@ -86,6 +86,5 @@ def _region(patch: Patch, pairs: Pairs) -> Region:
 
 
 def _agreement(patch: Patch) -> float:
-    cells, windows = patch.cells.view(np.uint8), patch.layover.windows
-    hull = cv2.fillConvexPoly(np.zeros_like(cells), cv2.convexHull(cv2.findNonZero(cells)), (1,)) > 0
+    hull, windows = patch.hull, patch.layover.windows
     return float(np.average(windows.correlation[hull] > AGREES, weights=windows.stored_detail[hull]))

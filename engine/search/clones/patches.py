@@ -10,9 +10,9 @@ import numpy as np
 from tiepoint.engine.arrays import Array, Doubles, Floats, Pixels
 from tiepoint.engine.search import pixels
 from tiepoint.engine.search.alignment import Canvas
+from tiepoint.engine.search.clones.page import Page
 from tiepoint.engine.search.geometry import jacobian, project
 from tiepoint.engine.search.pixels import CELL, Windows
-from tiepoint.engine.search.sides import Side
 
 LOOKS = 9  # each one about doubles the reach of the last
 MARGIN = 16  # pixels around a patch that are always looked at
@@ -20,19 +20,21 @@ LEAST_SHIFT = 10  # pixels; closer than this, a smooth or streaky area matches i
 MOST_ZOOM, MOST_SQUEEZE = 3.0, 2.0
 HOPELESS = 0.35  # the correlation at the seeds of a transform that no correction will save
 LEAST_EVIDENCE = 2.0  # after the first correction
-SAME_GREY = 2.0  # grey levels that compression puts between two copies of a smooth area
+ISLAND = 4.0  # the evidence of a detail that lies apart from the rest, beyond a smooth area
+AROUND = np.ones((3, 3), np.uint8)  # a cell and its neighbours
+SAME_GREY = 2  # grey levels that compression puts between two copies of a smooth area
 
 
 @dataclass(frozen=True, eq=False)
 class Layover:
     """One place of a picture laid over another."""
 
-    picture: Side
+    picture: Page
     homography: Doubles  # from the source to the target, in units
     canvas: Canvas  # around the target
 
     @classmethod
-    def around(cls, picture: Side, homography: Doubles, places: Array, margin: float) -> "Layover":
+    def around(cls, picture: Page, homography: Doubles, places: Array, margin: float) -> "Layover":
         density = max(picture.grey.shape)
         # On whole pixels, the target keeps all its grain.
         box = np.rint([places.min(axis=0) * density - margin, places.max(axis=0) * density + margin]) / density
@@ -56,18 +58,27 @@ class Layover:
 
     @cached_property
     def covered(self) -> Array:
-        """The cells whose source lies in the picture, and elsewhere."""
+        """The cells that the picture shows, as it does their source, elsewhere."""
         here = project(self.canvas.from_cells, np.indices(self.canvas.cells).T.reshape(-1, 2))
         there = project(np.linalg.inv(self.homography), here)
-        inside = ((there > 0) & (there < self.picture.extent)).all(axis=1)
         apart = np.hypot(*(here - there).T) * self.canvas.density > LEAST_SHIFT
-        return np.asarray(inside & apart).reshape(self.canvas.cells[::-1])
+        return np.asarray(apart & self.picture.shows(here) & self.picture.shows(there)).reshape(self.canvas.cells[::-1])
+
+    @cached_property
+    def same_grey(self) -> Array:
+        """The cells in which the two places are of one grey, which is all that smooth areas can agree in."""
+        gaps = cv2.resize(cv2.absdiff(self.source, self.target), self.canvas.cells, interpolation=cv2.INTER_AREA)
+        # Two unrelated slopes cross in a thin line of equal grey.
+        return cv2.morphologyEx(((gaps <= SAME_GREY) & self.covered).view(np.uint8), cv2.MORPH_OPEN, AROUND) > 0
 
     def cells_at(self, places: Array) -> tuple[Array, Array]:
         """The rows and columns of the cells nearest to these places."""
         cells = np.rint(project(np.linalg.inv(self.canvas.from_cells), places)).astype(int)
         columns, rows = cells.clip(0, np.subtract(self.canvas.cells, 1)).T
         return rows, columns
+
+    def places_of(self, cells: Array) -> Doubles:
+        return project(self.canvas.from_cells, np.argwhere(cells)[:, ::-1])
 
     def _rendered(self, homography: Doubles) -> Pixels:
         density = np.hypot(*homography[:2, :2]) * self.canvas.density
@@ -80,10 +91,16 @@ class Patch:
 
     layover: Layover
     cells: Array
+    reach: Array  # those cells, and the smooth areas that adjoin them
 
     @cached_property
     def places(self) -> Doubles:
-        return project(self.layover.canvas.from_cells, np.argwhere(self.cells)[:, ::-1])
+        return self.layover.places_of(self.cells)
+
+    @cached_property
+    def hull(self) -> Array:
+        cells = self.cells.view(np.uint8)
+        return cv2.fillConvexPoly(np.zeros_like(cells), cv2.convexHull(cv2.findNonZero(cells)), (1,)) > 0
 
     @cached_property
     def evidence(self) -> float:
@@ -91,11 +108,11 @@ class Patch:
 
     @cached_property
     def width(self) -> float:
-        """In pixels, if it were square."""
-        return CELL * math.sqrt(len(self.places))
+        """Of its reach in pixels, if that were square."""
+        return CELL * math.sqrt(np.count_nonzero(self.reach))
 
 
-def grow(picture: Side, rough: Doubles, seeds: Array) -> Patch | None:
+def grow(picture: Page, rough: Doubles, seeds: Array) -> Patch | None:
     """The patch around the seeds, which are places in the target, with the transform sharpened on its pixels."""
     patch, margin = None, float(MARGIN)
     for look in range(LOOKS):
@@ -111,18 +128,18 @@ def grow(picture: Side, rough: Doubles, seeds: Array) -> Patch | None:
     return patch
 
 
-def with_smooth_parts(patch: Patch) -> Patch:
-    """Add what has no detail to agree but is of the same grey, unless it runs on as a plain backdrop does."""
+def whole_extent(patch: Patch) -> Doubles:
+    """The patch's places and those of its smooth parts, unless these run on as a plain backdrop does."""
     wide = Layover.around(patch.layover.picture, patch.layover.homography, patch.places, 4 * MARGIN + patch.width)
-    gap = np.abs(cv2.blur(wide.source - wide.target.astype(np.float32), (CELL, CELL)))
-    same = (cv2.resize(gap, wide.canvas.cells, interpolation=cv2.INTER_AREA) < SAME_GREY) & wide.covered
-    # Two unrelated slopes cross in a thin line of equal grey.
-    same = cv2.morphologyEx(same.view(np.uint8), cv2.MORPH_OPEN, np.ones((3, 3), np.uint8)) > 0
-    same[wide.cells_at(patch.places)] = True
-    cells = _connected(same, wide.cells_at(patch.places))
+    own = np.zeros_like(wide.covered)
+    own[wide.cells_at(patch.places)] = True
+    # The cells of the two layovers may lie half a cell apart, which leaves gaps.
+    cells = _connected(wide.same_grey | (cv2.dilate(own.view(np.uint8), AROUND) > 0), wide.cells_at(patch.places))
     rims = np.array([cells[:, 0].any(), cells[0].any(), cells[:, -1].any(), cells[-1].any()])
     picture_ends = wide.canvas.box == (0, 0, *wide.picture.extent)
-    return patch if (rims & ~picture_ends).any() or rims.sum() > 2 else Patch(wide, cells)
+    if (rims & ~picture_ends).any() or rims.sum() > 2:
+        return patch.places
+    return np.vstack([patch.places, wide.places_of(cells & wide.same_grey)])
 
 
 def _affine(homography: Doubles, centre: Doubles) -> Doubles | None:
@@ -142,10 +159,17 @@ def _agreeing(layover: Layover, seeds: Array) -> Patch | None:
     best = float(np.quantile(correlation[seeded], 0.75))
     # The better the seeds agree, the more is asked of the rest, so that a clone stands out from a pattern around it.
     agrees = (correlation > np.interp(best, (HOPELESS, 0.8, 0.9, 0.95), (0.15, 0.6, 0.6, 0.8))) & layover.covered
-    return Patch(layover, _connected(agrees, seeded)) if best > HOPELESS and agrees[seeded].any() else None
+    if best <= HOPELESS or not agrees[seeded].any():
+        return None
+    # Cells under a microscope, stars and bands are islands in a smooth ground, and count together.
+    _, parts = cv2.connectedComponents(agrees.view(np.uint8), connectivity=4)
+    islands = agrees & (np.bincount(parts.ravel(), layover.windows.evidence.ravel()) > ISLAND)[parts]
+    mainland = _connected(agrees, seeded)
+    reach = _connected(mainland | islands | layover.same_grey, np.nonzero(mainland))
+    return Patch(layover, mainland | islands & reach, reach)
 
 
-def _connected(mask: Array, seeded: tuple[Array, Array]) -> Array:
+def _connected(mask: Array, seeded: tuple[Array, ...]) -> Array:
     """The part of a mask that holds most of the seeded cells."""
     _, parts = cv2.connectedComponents(mask.view(np.uint8), connectivity=4)
     return np.asarray(parts == np.bincount(parts[seeded], mask[seeded]).argmax())
