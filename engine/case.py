@@ -14,8 +14,9 @@ from tiepoint.engine.arrays import Box, Pixels
 from tiepoint.engine.codes import QUERY_DECODE_PIXELS
 from tiepoint.engine.errors import SettingError, UnreadableError
 from tiepoint.engine.indexing.indexer import Indexer
-from tiepoint.engine.jobs import Meter, RunningJobs, count_jobs
+from tiepoint.engine.jobs import count_jobs
 from tiepoint.engine.originals import Originals, Query
+from tiepoint.engine.progress import Meter, OnCount
 from tiepoint.engine.proof import Proof
 from tiepoint.engine.reports.options import ReportOptions
 from tiepoint.engine.results import (
@@ -35,7 +36,8 @@ from tiepoint.engine.results import (
     UnreadFile,
     UnreadQuery,
 )
-from tiepoint.engine.store import audit, files, pictures, reviews, searches, sources
+from tiepoint.engine.running import RunningJobs
+from tiepoint.engine.store import audit, clones, files, pictures, renewal, reviews, searches, sources
 from tiepoint.engine.store.audit import Action
 from tiepoint.engine.store.catalog import Catalog, storable
 from tiepoint.engine.store.lookups import CATALOG_NAME
@@ -45,7 +47,6 @@ from tiepoint.engine.tuning import Profile, Tuning
 from tiepoint.engine.workers import Workers
 
 if TYPE_CHECKING:
-    from tiepoint.engine.reports.output import OnCount
     from tiepoint.engine.reports.repeat import Repetition
     from tiepoint.engine.searching import Searcher
     from tiepoint.engine.verification import Verification
@@ -119,18 +120,23 @@ class Case:
         progress: OnProgress | None = None,
         stop: threading.Event | None = None,
     ) -> Status:
-        """Add or rescan these folders, or every available source. After a stop, the next call resumes."""
+        """Add or rescan these folders, or every available source. After a stop, the next call resumes.
+
+        A case that was indexed with other codebooks has all its available sources analysed again.
+        """
         from tiepoint.engine.hashlists import flagging
 
         paths, n_jobs = [folders.evidence_folder(folder, self.folder) for folder in evidence], count_jobs(jobs)
         with self._jobs.running(stop) as stopped, self._indexing:
             asked = [folders.add(self.catalog, path) for path in paths]
-            db = self.catalog.read()
+            db, renewing = self.catalog.read(), renewal.is_due(self.catalog)
             source_ids = [
                 source
                 for source in sources.roots(db)
-                if (source in asked if paths else sources.is_available(db, source))
+                if source in asked or ((renewing or not paths) and sources.is_available(db, source))
             ]
+            if renewing and source_ids:
+                renewal.begin(self.catalog)
             Indexer(self.catalog, self._shelver, n_jobs, scheduler, progress, stopped).run(source_ids)
             flagging.refresh(self, progress, stopped)
             return self.status()
@@ -151,7 +157,10 @@ class Case:
         """Erase its pictures from the case, but for those that a stored search shows."""
         with self._jobs.running(), folders.between_scans(self._indexing), self._shelver.lock:
             folders.remove(self.catalog, source_id)
-            self._shelver.shelve(tolerated_waste=0)
+            if renewal.is_due(self.catalog):  # its segments cannot be built again from its codes
+                self._shelver.clear()
+            else:
+                self._shelver.shelve(tolerated_waste=0)
             self.catalog.shrink()
 
     def status(self) -> Status:
@@ -175,10 +184,10 @@ class Case:
 
     # Pictures
 
-    def picture_ids(self, source_id: int | None = None) -> list[int]:
-        """In the order of their paths. Hand a page of them to `pictures`."""
+    def picture_ids(self, source_id: int | None = None, containing: str = "") -> list[int]:
+        """By path, those with a path or member that holds the text in any case. Hand a page of them to `pictures`."""
         with self.catalog.snapshot() as db:
-            return pictures.ids_by_path(db, source_id)
+            return pictures.ids_by_path(db, source_id, containing)
 
     def pictures(self, ids: Iterable[int]) -> list[Picture]:
         with self.catalog.snapshot() as db:
@@ -202,15 +211,16 @@ class Case:
 
     def warm_up(self, progress: OnProgress | None = None) -> None:
         """Compile or load the kernels and start a decoder, so that the first search is quick."""
-        from tiepoint.engine.standalone import rehearse
+        from tiepoint.engine.standalone import REHEARSED_STAGES, rehearse
 
         with self._jobs.running():
-            meter = Meter(progress, "Preparing the search", 2)
+            meter = Meter(progress, "Preparing the search", REHEARSED_STAGES + 1)
             opened = queries.open_first(self._workers, sample.QUERIES[0], "", QUERY_DECODE_PIXELS)
-            list(self._workers.stream(rehearse, opened, self.catalog.profile))  # compiling here would hold the GIL
-            meter.advance(1)
+            for _ in self._workers.stream(rehearse, opened, self.catalog.profile):  # compiling here would hold the GIL
+                meter.advance(1)
             list(rehearse(opened, self.catalog.profile))
-            self._shelves.current()
+            if not renewal.is_due(self.catalog):
+                self._shelves.current()
             meter.advance(1)
 
     def search(
@@ -311,33 +321,35 @@ class Case:
             found = replace(clones_of(picture, rgb), subject=subject)
             if not self.read_only:
                 with self.catalog.write() as db:
-                    searches.save_clones(db, found)
+                    clones.save(db, found)
                     self.catalog.log(Action.CLONES_SOUGHT, picture=subject.identity, found=len(found.regions))
             return found
 
     def stored_clones(self) -> list[Clones]:
         with self.catalog.snapshot() as db:
-            return searches.load_clones(db)
+            return clones.load(db)
 
     # The record
 
-    def report(self, out: str | Path, options: ReportOptions | None = None, progress: "OnCount | None" = None) -> Path:
+    def report(self, out: str | Path, options: ReportOptions | None = None, progress: OnCount | None = None) -> Path:
         """Write the searches, groups and clones as HTML, PDF, CSV or JSON, according to the suffix."""
         from tiepoint.engine.reports.export import write_report
 
         return write_report(self, out, options, progress)
 
-    def verify(self, report: str | Path | None = None, progress: "OnCount | None" = None) -> "Verification":
+    def verify(self, report: str | Path | None = None, progress: OnCount | None = None) -> "Verification":
         """Hash the evidence again and check the log, and with `report` that the file is one this case exported."""
         from tiepoint.engine.verification import verify
 
         return verify(self, report, progress)
 
-    def repeat(self, report: str | Path, progress: "OnCount | None" = None) -> "Repetition":
+    def repeat(
+        self, report: str | Path, progress: OnCount | None = None, *, queries: Path | None = None
+    ) -> "Repetition":
         """Run the searches of a JSON report again, and say what differs."""
         from tiepoint.engine.reports.repeat import repeat
 
-        return repeat(self, report, progress)
+        return repeat(self, report, progress, queries=queries)
 
     def log(self) -> list[audit.LogEntry]:
         """Every action on the case, oldest first."""

@@ -8,8 +8,8 @@ from typing import cast
 
 from tiepoint.engine import queries
 from tiepoint.engine.evidence import items
-from tiepoint.engine.queries import OpenQuery, QueryFile
-from tiepoint.engine.results import Picture, SearchSummary, Subject, UnreadQuery
+from tiepoint.engine.queries import OpenQuery
+from tiepoint.engine.results import Picture, QueryFile, SearchSummary, Subject, UnreadQuery
 from tiepoint.engine.store import pictures, searches
 from tiepoint.engine.store.catalog import Catalog
 from tiepoint.engine.workers import Workers
@@ -29,9 +29,7 @@ class Originals:
     def thumbnail(self, subject: Subject | int) -> bytes:
         if isinstance(subject, SearchSummary):
             return searches.thumbnail(self._catalog.read(), subject.id) if subject.id else self._unstored[subject][1]
-        return pictures.codes(
-            self._catalog.read(), subject.id if isinstance(subject, Picture) else int(subject)
-        ).thumbnail
+        return pictures.thumbnail(self._catalog.read(), subject.id if isinstance(subject, Picture) else int(subject))
 
     def query_file(self, search: SearchSummary) -> QueryFile:
         return searches.query_file(self._catalog.read(), search.id) if search.id else self._unstored[search][0]
@@ -39,7 +37,7 @@ class Originals:
     def load(self, subject: Subject, pixels: int | None) -> items.Picture | None:
         """None if no file that holds the picture is there and unchanged."""
         if isinstance(subject, SearchSummary):
-            return self.query_file(subject).load(self._workers, pixels)
+            return queries.from_case(self._workers, self.query_file(subject), pixels)
         return queries.from_evidence(self._workers, self._as_it_lies(subject), pixels)
 
     def open(self, query: Query, name: str, pixels: int | None) -> OpenQuery:
@@ -49,7 +47,7 @@ class Originals:
             picture, file = queries.keep_picture(self._workers, self._as_it_lies(query), self.thumbnail(query))
         else:
             return queries.open_first(self._workers, query, name, pixels)
-        return OpenQuery(picture, file, file.load(self._workers, pixels).rgb)
+        return OpenQuery(picture, file, queries.from_case(self._workers, file, pixels).rgb)
 
     def open_all(
         self, given: Iterable[Query], name: str, pixels: int | None, jobs: int

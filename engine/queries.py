@@ -7,7 +7,6 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from itertools import chain, islice
 from pathlib import Path
-from typing import Self
 
 from tiepoint.engine import decoding
 from tiepoint.engine.arrays import Box, Pixels, Size
@@ -15,30 +14,13 @@ from tiepoint.engine.errors import SettingError, UnreadableError
 from tiepoint.engine.evidence import items, reasons
 from tiepoint.engine.evidence.walk import walk
 from tiepoint.engine.jobs import in_order
-from tiepoint.engine.results import Picture, QueryPicture, UnreadQuery
+from tiepoint.engine.results import Picture, QueryFile, QueryPicture, UnreadQuery
 from tiepoint.engine.text import placed
 from tiepoint.engine.workers import Workers, patience
 
 MOST_QUERY_BYTES = 500_000_000  # a query is kept in the catalog, where a value may have twice as many
 LEAST_REGION_SIDE = 8  # pixels
 UNNAMED = "Pasted picture"
-
-
-@dataclass(frozen=True)
-class QueryFile:
-    """The bytes that a case keeps for a query, and the query's place in them."""
-
-    data: bytes
-    sha256: str
-    member: str = ""
-    frame: int = 0
-
-    @classmethod
-    def of(cls, data: bytes) -> Self:
-        return cls(data, hashlib.sha256(data).hexdigest())
-
-    def load(self, workers: Workers, pixels: int | None) -> items.Picture:
-        return decoding.load(workers, self.data, self.member, self.frame, pixels, patience(len(self.data)))
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,6 +56,11 @@ def open_first(workers: Workers, given: str | Path | bytes, name: str, pixels: i
     raise UnreadableError(f"{placed(unread[0].name, unread[0].member)} cannot be read: {unread[0].reason}.")
 
 
+def from_case(workers: Workers, file: QueryFile, pixels: int | None) -> items.Picture:
+    """The picture of a query whose bytes were kept."""
+    return decoding.load(workers, file.data, file.member, file.frame, pixels, patience(len(file.data)))
+
+
 def from_evidence(workers: Workers, picture: Picture, pixels: int | None) -> items.Picture | None:
     """A picture of the case from the first of its files that is there and unchanged."""
     for place in picture.locations:
@@ -100,14 +87,14 @@ def keep_picture(workers: Workers, picture: Picture, thumbnail: bytes) -> tuple[
     for place in picture.locations:
         if not place.member:
             try:
-                file = QueryFile.of(_read_bytes(os.fspath(place.path)))
+                file = _kept(_read_bytes(os.fspath(place.path)))
             except UnreadableError:
                 continue
             if file.sha256 == picture.sha256:
                 return query, file
     if loaded := from_evidence(workers, picture, None):
-        return query, QueryFile.of(decoding.as_png(loaded))
-    return replace(query, name=f"{query.name} (stored thumbnail)"), QueryFile.of(thumbnail)
+        return query, _kept(decoding.as_png(loaded))
+    return replace(query, name=f"{query.name} (stored thumbnail)"), _kept(thumbnail)
 
 
 def fitted(region: Box, size: Size) -> Box:
@@ -120,6 +107,10 @@ def fitted(region: Box, size: Size) -> Box:
             f"pixels of the picture, which has {size[0]} × {size[1]}."
         )
     return left, top, right - left, bottom - top
+
+
+def _kept(data: bytes) -> QueryFile:
+    return QueryFile(data, hashlib.sha256(data).hexdigest())
 
 
 def _files(given: Iterable[str | Path | bytes]) -> Iterator[str | bytes | UnreadQuery]:

@@ -144,6 +144,16 @@ class QueryPicture:
         return f"{self.sha256}:{self.frame}"
 
 
+@dataclass(frozen=True)
+class QueryFile:
+    """The bytes that a case keeps for a query, and the query's place in them."""
+
+    data: bytes
+    sha256: str
+    member: str = ""
+    frame: int = 0
+
+
 class Mark(StrEnum):
     """The examiner's opinion of a match, which never changes the machine's relation."""
 

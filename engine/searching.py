@@ -14,11 +14,21 @@ from tiepoint.engine.errors import SettingError
 from tiepoint.engine.jobs import in_order, one_thread_each
 from tiepoint.engine.originals import Originals, Query
 from tiepoint.engine.proof import Proof, Relation
-from tiepoint.engine.queries import OpenQuery, QueryFile
-from tiepoint.engine.results import Match, Outcome, Picture, QueryPicture, Search, SearchSummary, Subject, UnreadQuery
+from tiepoint.engine.queries import OpenQuery
+from tiepoint.engine.results import (
+    Match,
+    Outcome,
+    Picture,
+    QueryFile,
+    QueryPicture,
+    Search,
+    SearchSummary,
+    Subject,
+    UnreadQuery,
+)
 from tiepoint.engine.search import finder
 from tiepoint.engine.search.ranking import rank
-from tiepoint.engine.store import pictures, reviews, seals, searches
+from tiepoint.engine.store import pictures, renewal, reviews, seals, searches
 from tiepoint.engine.store.audit import Action
 from tiepoint.engine.store.catalog import Catalog
 from tiepoint.engine.store.shelves import CaseShelf, Shelves
@@ -95,6 +105,7 @@ class Searcher:
         return self._conclude(measured, reranked, Action.SEARCH_TUNED if keep and search.id else None)
 
     def prove(self, subject: Subject, picture: Picture) -> Proof:
+        renewal.require_none_due(self._catalog)
         region = subject.region if isinstance(subject, SearchSummary) else None
         if isinstance(subject, SearchSummary) and (measured := self._remembered(subject)):
             query = measured.query

@@ -16,9 +16,10 @@ from tiepoint.engine.case import Case
 from tiepoint.engine.coding.codebooks import codebook_hash
 from tiepoint.engine.evidence.items import Hashes
 from tiepoint.engine.hashlists import flagging
+from tiepoint.engine.progress import OnCount, Steps
 from tiepoint.engine.reports.blocks import Block, Column, Cover, Fact, Facts, Heading, Paragraph, Row, tables
 from tiepoint.engine.reports.export import checked_suffix, write_document, write_report
-from tiepoint.engine.reports.output import OnCount, Steps, file_sha256, whole_file
+from tiepoint.engine.reports.output import file_sha256, whole_file
 from tiepoint.engine.reports.phrases import moment, prose
 from tiepoint.engine.reports.repeat import repeat
 from tiepoint.engine.store import audit

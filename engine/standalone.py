@@ -22,6 +22,8 @@ from tiepoint.engine.searching import outcome
 from tiepoint.engine.tuning import Method, Profile, Tuning
 from tiepoint.engine.workers import Workers
 
+REHEARSED_STAGES = 5
+
 
 @dataclass(frozen=True, eq=False)
 class _LoneShelf:
@@ -68,10 +70,19 @@ def clones_of(picture: QueryPicture, rgb: Pixels) -> Clones:
 
 
 def rehearse(opened: OpenQuery, profile: Profile) -> Iterator[None]:
-    """Run every kernel of indexing and searching once, which compiles it or loads it from the cache."""
+    """Run every kernel of indexing and searching once, which compiles it or loads it. Yields after each stage."""
+    rgb, size = opened.rgb, opened.picture.size
     with one_thread_each:
-        _compare(opened, opened, profile)
-    yield
+        analysis.catalog_features(rgb)
+        yield
+        shelf = _LoneShelf.of(analysis.describe(rgb, size, profile), profile)
+        yield
+        query = analysis.describe_query(rgb, size, profile)
+        yield
+        proof = finder.prove(query, shelf.picture)
+        yield
+        rank({0: proof}, finder.find(query, shelf, profile).distances, shelf.order, Tuning(), 1)
+        yield
 
 
 def _compare(first: OpenQuery, second: OpenQuery, profile: Profile) -> Search:

@@ -16,7 +16,8 @@ from tiepoint.engine.evidence.items import Hashes
 from tiepoint.engine.evidence.reasons import system_reason
 from tiepoint.engine.evidence.walk import walk
 from tiepoint.engine.jobs import count_jobs, in_order
-from tiepoint.engine.reports.output import OnCount, Steps, file_sha256
+from tiepoint.engine.progress import OnCount, Steps
+from tiepoint.engine.reports.output import file_sha256
 from tiepoint.engine.results import EvidenceFile, Source
 from tiepoint.engine.store import audit, consistency
 from tiepoint.engine.wording import counted

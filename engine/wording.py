@@ -37,20 +37,20 @@ def headline(search: SearchSummary) -> str:
     }[search.outcome]
 
 
-def sentence(proof: Proof, query_size: Size) -> str:
+def sentence(proof: Proof, query_size: Size, noun: str = "query") -> str:
     """How a match differs from the query: "Mirrored, turned 12° clockwise, at 48% of the size; covers 31%..."."""
     if proof.relation is Relation.IDENTICAL:
         return "The same bytes"
     if not proof.regions or (proof.relation is Relation.SIMILAR and not tie_points(proof)):
         return "Looks alike; no tie points"
-    if proof.relation is Relation.SIMILAR:  # its geometry may be a chance fit
-        return f"Looks alike; {counted(tie_points(proof), 'tie point')}, too few to prove anything"
+    if proof.relation is Relation.SIMILAR:
+        return f"Looks alike; a fit of {counted(tie_points(proof), 'point')} may be chance, and proves nothing"
     covered = sum(_area(region.query_outline) for region in proof.regions) / math.prod(query_size)
     extent = "the whole" if covered >= WHOLE_PICTURE else f"{max(covered, 0.01):.0%} of the"
     places = f" in {len(proof.regions)} regions" if len(proof.regions) > 1 else ""
     n_points = tie_points(proof)
     text = (
-        f"{', '.join(_changes(proof.regions[0]))}; covers {extent} query{places}; "
+        f"{', '.join(changes(proof.regions[0]))}; covers {extent} {noun}{places}; "
         f"{counted(n_points, 'tie point') if n_points else 'aligned as a whole'}"
     )
     return text[0].upper() + text[1:]
@@ -60,14 +60,15 @@ def tie_points(proof: Proof) -> int:
     return sum(len(region.query_points) for region in proof.regions)
 
 
-def _changes(region: Region) -> list[str]:
+def changes(region: Region) -> list[str]:
+    """What was done to a region, a phrase for each thing."""
     linear = _jacobian(region.homography, region.query_outline.mean(axis=0))
     if np.linalg.det(linear) < 0:
         linear = linear * [-1, 1]  # undo a left-to-right flip, and the turn is what remains
     turn = round(math.degrees(math.atan2(linear[1, 0] - linear[0, 1], linear[0, 0] + linear[1, 1])))
     longest, shortest = np.linalg.svd(linear, compute_uv=False)
     scale = math.sqrt(longest * shortest)
-    changes = {
+    phrases = {
         "mirrored": region.mirrored,
         "in negative": region.negative,
         "turned 180°": abs(turn) == 180,
@@ -75,7 +76,7 @@ def _changes(region: Region) -> list[str]:
         "stretched or slanted": longest > LEAST_STRETCH * shortest,
         f"at {scale:.0%} of the size" if abs(scale - 1) >= LEAST_RESIZING else "at the same scale": True,
     }
-    return [words for words, applies in changes.items() if applies]
+    return [words for words, applies in phrases.items() if applies]
 
 
 def _jacobian(homography: Doubles, point: Floats) -> Doubles:

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from tiepoint.app.cli import evidence, finding, launch, record, training
+from tiepoint.app.cli import evidence, finding, hashes, launch, record, training
 from tiepoint.app.cli.terminal import say, show
 from tiepoint.engine.errors import SettingError, TiepointError
 
@@ -38,7 +38,7 @@ for command in (
 ):
     app.command()(command)
 app.add_typer(evidence.sources, name="sources")
-app.add_typer(record.hashes, name="hashes")
+app.add_typer(hashes.hashes, name="hashes")
 
 
 def _show_version(wanted: bool) -> None:

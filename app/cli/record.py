@@ -7,15 +7,12 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 
 from tiepoint.app.cli.options import CaseOption, JsonOption, open_case
-from tiepoint.app.cli.terminal import emit, progress, say, show, table
+from tiepoint.app.cli.terminal import emit, progress, say, show
 from tiepoint.engine.errors import CaseError
-from tiepoint.engine.reports.options import HashFormat, Pictures, ReportOptions, Scope
-from tiepoint.engine.text import placed
+from tiepoint.engine.reports.options import Pictures, ReportOptions, Scope
 
 if TYPE_CHECKING:
     from tiepoint.engine import Case
-
-hashes = typer.Typer(help="Flag files by hash lists, or export the evidence's hashes.", no_args_is_help=True)
 
 
 def details(
@@ -49,10 +46,8 @@ def report(
     pictures: Annotated[Pictures, typer.Option(help="How to show them.")] = Pictures.INCLUDE,
 ) -> None:
     """Write the case's searches, groups and clones as a report."""
-    from tiepoint.engine.reports.export import write_report
-
     with open_case(case) as opened, progress("Writing") as advance:
-        write_report(opened, out, ReportOptions(Scope(matches), pictures), advance)
+        opened.report(out, ReportOptions(Scope(matches), pictures), advance)
     say(f"Wrote {out}.")
 
 
@@ -65,10 +60,8 @@ def verify(
     as_json: JsonOption = False,
 ) -> None:
     """Rehash the evidence and check the audit log. Exits with 1 on any change."""
-    from tiepoint.engine import verification
-
     with _open_to_check(case) as opened, progress("Verifying") as advance:
-        result = verification.verify(opened, report, advance)
+        result = opened.verify(report, advance)
     if as_json:
         emit({"intact": result.intact, **asdict(result)})
     else:
@@ -87,10 +80,8 @@ def repeat(
     as_json: JsonOption = False,
 ) -> None:
     """Run a report's searches again. Exits with 1 if the matches differ."""
-    from tiepoint.engine.reports.repeat import repeat as repeat_searches
-
     with _open_to_check(case) as opened, progress("Searching") as advance:
-        result = repeat_searches(opened, report, advance, queries=queries)
+        result = opened.repeat(report, advance, queries=queries)
     if as_json:
         emit({"same": result.same, **asdict(result)})
     else:
@@ -103,10 +94,8 @@ def repeat(
 
 def log(case: CaseOption = None, as_json: JsonOption = False) -> None:
     """Show the audit log, oldest entry first."""
-    from tiepoint.engine.store import audit
-
     with open_case(case, read_only=True) as opened:
-        for entry in audit.entries(opened.catalog.read()):
+        for entry in opened.log():
             if as_json:
                 emit(asdict(entry))
                 continue
@@ -136,92 +125,6 @@ def selftest(
             show(f"pass  {check.name}" if check.passed else failure, None if check.passed else "red")
     write_validation(validation, out)
     _conclude(f"{validation.summary} The record is in {out}.", good=validation.passed, as_json=as_json)
-
-
-@hashes.command("import")
-def import_list(
-    file: Annotated[Path, typer.Argument(metavar="LIST", exists=True, dir_okay=False)],
-    flag: Annotated[
-        Literal["notable", "known"], typer.Option("--as", help="Known files can be hidden; notable ones stand out.")
-    ] = "notable",
-    name: Annotated[str | None, typer.Option(help="Its name in the case.", show_default="the file's name")] = None,
-    case: CaseOption = None,
-    as_json: JsonOption = False,
-) -> None:
-    """Add a list: md5sum, sha1sum, sha256sum, hashdeep, CSV, Project VIC, PDQ, or an NSRL RDS v3 database."""
-    from tiepoint.engine.hashlists import flagging
-    from tiepoint.engine.reports.data import hash_list_json
-    from tiepoint.engine.store.hash_lists import Flag
-    from tiepoint.engine.wording import counted
-
-    with open_case(case) as opened, progress("Importing") as advance:
-        added = flagging.import_list(opened, file, Flag(flag), name, advance)
-    size = "looked up in place" if added.entries is None else counted(added.entries, "entry", "entries")
-    say(f"Added {added.name} ({added.format}, {size}). It flags {counted(added.hits, 'file')} as {added.flag}.")
-    if as_json:
-        emit(hash_list_json(added))
-
-
-@hashes.command("list")
-def list_lists(case: CaseOption = None, as_json: JsonOption = False) -> None:
-    """Show the case's hash lists."""
-    from tiepoint.engine.hashlists import flagging
-    from tiepoint.engine.reports.data import hash_list_json
-
-    with open_case(case, read_only=True) as opened:
-        lists, behind = flagging.lists(opened), flagging.behind(opened)
-    if as_json:
-        for each in lists:
-            emit(hash_list_json(each))
-    elif lists:
-        rows = ([each.flag, each.format, each.entries or "-", each.hits, each.name] for each in lists)
-        table(["Flag", "Format", "Entries", "Hits", "Name"], rows)
-    else:
-        say("The case has no hash lists.")
-    for name in behind:
-        say(f"{name} has not been compared with all of the evidence. Make it available and index again.", "yellow")
-
-
-@hashes.command()
-def hits(case: CaseOption = None, as_json: JsonOption = False) -> None:
-    """Show each file that a list flags."""
-    from tiepoint.engine.hashlists import flagging
-    from tiepoint.engine.reports.data import flagged_json
-
-    with open_case(case, read_only=True) as opened:
-        files = flagging.flagged_files(opened)
-        if as_json:
-            for file in files:
-                emit(flagged_json(file))
-        elif rows := [[at.hit.flag, at.hit.list_name, at.hit.label, placed(at.path, at.member)] for at in files]:
-            table(["Flag", "List", "Entry", "File"], rows)
-        else:
-            say("No file is flagged.")
-
-
-@hashes.command()
-def remove(name: Annotated[str, typer.Argument(metavar="NAME")], case: CaseOption = None) -> None:
-    """Take a list and its flags out of the case."""
-    from tiepoint.engine.hashlists import flagging
-
-    with open_case(case) as opened:
-        flagging.remove_list(opened, name)
-    say(f"Removed {name}.")
-
-
-@hashes.command()
-def export(
-    out: Annotated[Path, typer.Argument(metavar="OUT", dir_okay=False)],
-    format: Annotated[HashFormat, typer.Option(help="The format to write.")] = HashFormat.SHA256SUM,
-    case: CaseOption = None,
-) -> None:
-    """Write the hashes of the evidence's pictures and containers."""
-    from tiepoint.engine.hashlists.writing import export_hashes
-    from tiepoint.engine.wording import counted
-
-    with open_case(case) as opened, progress("Writing") as advance:
-        count = export_hashes(opened, out, format, advance)
-    say(f"Wrote {counted(count, 'line')} to {out}.")
 
 
 def _open_to_check(folder: Path | None) -> "Case":

@@ -2,6 +2,7 @@
 
 import io
 import math
+from functools import lru_cache
 
 import numpy as np
 from PIL import Image
@@ -13,7 +14,10 @@ CLIPPED_PERCENT = 0.1  # at each end of a deep picture's range, so that a hot pi
 NARROW_RANGE = 0.25  # a deep picture that uses less of its nominal range is stretched to fill it
 BLACK_BACKDROP_GAIN = 3  # white is what viewers show, so black must give this much more contrast to be chosen
 SAMPLE_SIDE = 256  # of the grid of pixels from which range and backdrop are judged
+MOST_TINT = 40  # levels by which a profile that is left out may move a grey; linear light moves it by 60
 
+_GREY = 128
+_PROBES = np.array([[(255, 0, 0), (0, 255, 0), (0, 0, 255), (_GREY,) * 3]], np.uint8)
 _NOMINAL_WHITES = (1, 255, 1023, 4095, 16383, 65535)
 _UPRIGHTING = {
     2: Image.Transpose.FLIP_LEFT_RIGHT,
@@ -115,16 +119,28 @@ def _with_plain_samples(image: Image.Image) -> Image.Image:
 
 
 def _in_srgb(image: Image.Image, profile: object) -> Image.Image:
-    """Applies a profile made of tables (print inks, XYB), without which the colours are simply wrong.
-
-    Matrix profiles such as Display P3 only tint, and most copies drop them, so they are left out.
-    """
-    if isinstance(profile, bytes) and b"A2B0" in profile and b"rXYZ" not in profile:
-        from PIL import ImageCms
-
-        try:
-            source = ImageCms.ImageCmsProfile(io.BytesIO(profile))
-            return ImageCms.profileToProfile(image, source, ImageCms.createProfile("sRGB"), outputMode="RGB") or image
-        except (OSError, ImageCms.PyCMSError):
-            pass  # viewers also ignore a damaged profile
+    if isinstance(profile, bytes) and _changes_colours(profile):
+        return _converted(image, profile)
     return image if image.mode == "RGB" else image.convert("RGB")
+
+
+@lru_cache(maxsize=16)
+def _changes_colours(profile: bytes) -> bool:
+    """Colours are simply wrong without a profile of tables (print inks, XYB), swapped primaries or linear light.
+
+    Others, such as Display P3, only tint, and most copies drop them, so they are left out.
+    """
+    if b"rXYZ" not in profile:
+        return b"A2B0" in profile
+    *primaries, grey = np.asarray(_converted(Image.fromarray(_PROBES), profile), int)[0]
+    return np.argmax(primaries, axis=1).tolist() != [0, 1, 2] or bool(np.abs(grey - _GREY).max() > MOST_TINT)
+
+
+def _converted(image: Image.Image, profile: bytes) -> Image.Image:
+    from PIL import ImageCms
+
+    try:
+        source = ImageCms.ImageCmsProfile(io.BytesIO(profile))
+        return ImageCms.profileToProfile(image, source, ImageCms.createProfile("sRGB"), outputMode="RGB") or image
+    except (OSError, ImageCms.PyCMSError):
+        return image.convert("RGB")  # viewers also ignore a damaged profile

@@ -11,9 +11,11 @@ from tiepoint.engine.evidence.reasons import system_reason
 from tiepoint.engine.hashlists.entries import Entry, Kind
 from tiepoint.engine.hashlists.reading import read_list
 from tiepoint.engine.jobs import count_jobs, in_order
-from tiepoint.engine.reports.output import OnCount, Steps, file_sha256
+from tiepoint.engine.progress import OnCount, Steps
+from tiepoint.engine.reports.output import file_sha256
 from tiepoint.engine.results import OnProgress, Picture, Progress
 from tiepoint.engine.store import hash_lists as store
+from tiepoint.engine.store import nsrl
 from tiepoint.engine.store.audit import Action, now
 from tiepoint.engine.store.hash_lists import Flag, FlaggedFile, HashList, Hit, Labels
 from tiepoint.engine.text import plain
@@ -21,8 +23,6 @@ from tiepoint.engine.text import plain
 if TYPE_CHECKING:
     from tiepoint.engine.case import Case
 
-NSRL = "NSRL RDS v3"
-_SQLITE_MARK = b"SQLite format 3\0"
 _STRONGEST_FIRST = tuple(Kind)
 _BATCH = 50_000  # hashes looked up at once; a database with no index on them is read through once for each batch
 
@@ -100,9 +100,9 @@ def _add(case: "Case", path: Path, flag: Flag, name: str, progress: OnCount | No
         list_id = store.next_list_id(db)
         try:
             with path.open("rb") as file:
-                if file.peek().startswith(_SQLITE_MARK):
-                    store.nsrl_labels(path, [])  # refuses any other database, even while the case is empty
-                    format, sha256, count = NSRL, None, None
+                if file.peek().startswith(nsrl.MARK):
+                    nsrl.labels(path, [])  # refuses any other database, even while the case is empty
+                    format, sha256, count = nsrl.FORMAT, None, None
                 else:
                     format, entries = read_list(file)
                     rows = _rows(_metered(entries, file, progress), flag)
@@ -139,8 +139,8 @@ def _compare(case: "Case", list_id: int, progress: OnCount | None) -> None:
     hash_list, steps = store.lists(db)[list_id], Steps(len(sha256s), progress)
     for start in range(0, len(sha256s), _BATCH):
         batch = sha256s[start : start + _BATCH]
-        if hash_list.format == NSRL:
-            labels = store.nsrl_labels(hash_list.path, batch)
+        if hash_list.format == nsrl.FORMAT:
+            labels = nsrl.labels(hash_list.path, batch)
         else:
             labels = {sha256: store.exact_label(db, list_id, sha256) for sha256 in batch}
         if pdq_entries := store.pdq_entries(db, list_id):

@@ -8,8 +8,9 @@ from typing import TYPE_CHECKING
 
 from tiepoint.engine.errors import UnreadableError
 from tiepoint.engine.jobs import count_jobs, in_order
+from tiepoint.engine.progress import OnCount, Steps
 from tiepoint.engine.reports.options import HashFormat
-from tiepoint.engine.reports.output import OnCount, Steps, logged_export
+from tiepoint.engine.reports.output import logged_export
 from tiepoint.engine.results import EvidenceFile, Picture
 from tiepoint.engine.text import placed, plain
 

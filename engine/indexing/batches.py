@@ -8,7 +8,7 @@ from pathlib import Path
 
 from tiepoint.engine.evidence import reasons
 from tiepoint.engine.evidence.items import Hashes
-from tiepoint.engine.indexing.readings import NOT_ANALYSED, NewPicture, Part, Reading
+from tiepoint.engine.store.readings import NOT_ANALYSED, NewPicture, Part, Reading
 from tiepoint.engine.tuning import Profile
 from tiepoint.engine.workers import WorkerDiedError, Workers, patience
 

@@ -13,7 +13,7 @@ from tiepoint.engine.coding.codebooks import codebook_hash
 from tiepoint.engine.errors import SettingError, TiepointError
 from tiepoint.engine.evidence import formats
 from tiepoint.engine.indexing.batches import BatchReader, File
-from tiepoint.engine.indexing.readings import Reading
+from tiepoint.engine.store.readings import Reading
 from tiepoint.engine.tuning import Profile
 from tiepoint.engine.workers import Workers
 

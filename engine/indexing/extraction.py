@@ -9,8 +9,8 @@ from tiepoint.engine.codes import DECODE_PIXELS
 from tiepoint.engine.evidence.items import Hashes, Known, Picture, Unread
 from tiepoint.engine.evidence.reading import read
 from tiepoint.engine.evidence.reasons import OUT_OF_MEMORY
-from tiepoint.engine.indexing.readings import NOT_ANALYSED, NewPicture, Part
 from tiepoint.engine.store.lookups import Memory
+from tiepoint.engine.store.readings import NOT_ANALYSED, NewPicture, Part
 from tiepoint.engine.tuning import Profile
 from tiepoint.engine.workers import watched
 

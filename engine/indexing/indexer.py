@@ -8,15 +8,15 @@ from dataclasses import asdict
 from itertools import islice
 
 from tiepoint.engine.indexing.batches import BatchReader, File
-from tiepoint.engine.indexing.readings import NewPicture, Reading
 from tiepoint.engine.indexing.scanning import require_available, scan
-from tiepoint.engine.jobs import REPORT_EVERY, Meter
+from tiepoint.engine.progress import REPORT_EVERY, Meter
 from tiepoint.engine.results import OnProgress
 from tiepoint.engine.store import files, pictures, sources
 from tiepoint.engine.store.audit import Action
 from tiepoint.engine.store.catalog import Catalog
 from tiepoint.engine.store.files import Waiting
 from tiepoint.engine.store.lookups import CATALOG_NAME
+from tiepoint.engine.store.readings import NewPicture, Reading
 from tiepoint.engine.store.segments import Shelver
 from tiepoint.engine.workers import Workers
 

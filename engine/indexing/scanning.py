@@ -6,7 +6,7 @@ from itertools import islice
 
 from tiepoint.engine.errors import CaseError
 from tiepoint.engine.evidence.walk import Entry, walk
-from tiepoint.engine.jobs import Meter
+from tiepoint.engine.progress import Meter
 from tiepoint.engine.results import OnProgress
 from tiepoint.engine.store import files, sources
 from tiepoint.engine.store.catalog import Catalog, storable

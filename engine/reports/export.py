@@ -5,12 +5,13 @@ from pathlib import Path
 
 from tiepoint.engine.case import Case
 from tiepoint.engine.errors import SettingError
+from tiepoint.engine.progress import OnCount
 from tiepoint.engine.reports.blocks import Block
 from tiepoint.engine.reports.data import write_json
 from tiepoint.engine.reports.model import Report
 from tiepoint.engine.reports.narrative import document
 from tiepoint.engine.reports.options import ReportOptions
-from tiepoint.engine.reports.output import OnCount, logged_export
+from tiepoint.engine.reports.output import logged_export
 from tiepoint.engine.reports.spreadsheet import write_csv
 
 

@@ -8,8 +8,8 @@ from itertools import chain
 from tiepoint.engine.case import Case
 from tiepoint.engine.errors import SettingError
 from tiepoint.engine.hashlists import flagging
+from tiepoint.engine.progress import OnCount, Steps
 from tiepoint.engine.reports.options import ReportOptions, Scope
-from tiepoint.engine.reports.output import OnCount, Steps
 from tiepoint.engine.results import Clones, Group, Mark, Match, Search, SearchSummary, UnreadFile
 from tiepoint.engine.store import audit
 from tiepoint.engine.store.hash_lists import Flag, FlaggedFile, Hit

@@ -2,35 +2,19 @@
 
 import hashlib
 import os
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING
 
 from tiepoint.engine.errors import TiepointError
 from tiepoint.engine.evidence.reasons import system_reason
-from tiepoint.engine.jobs import Meter
 from tiepoint.engine.store import audit
 from tiepoint.engine.store.lookups import CATALOG_NAME
 
 if TYPE_CHECKING:
     from tiepoint.engine.case import Case
-
-Item = TypeVar("Item")
-OnCount = Callable[[int, int], None]  # done, total; raising from it cancels the job
-
-
-class Steps(Meter):
-    """The progress of a job that is one run of like steps."""
-
-    def __init__(self, total: int, on_count: OnCount | None) -> None:
-        super().__init__(on_count and (lambda progress: on_count(min(progress.done, total), total)), "", total)
-
-    def each(self, items: Iterable[Item]) -> Iterator[Item]:
-        for item in items:
-            yield item
-            self.advance(1)
 
 
 @contextmanager

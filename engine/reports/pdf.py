@@ -38,7 +38,10 @@ def write_pdf(blocks: Iterable[Block], out: Path) -> None:
         for _ in range(_CACHE_AGE):
             typst.compile(b"", font_paths=fonts.installed)
         with pikepdf.open(path) as pdf:
-            bookmarks += _bookmarks(pdf, pdf.open_outline().root, 1, n_pages)
+            # The levels are the blocks' own, as a part may open with a heading whose parent lies in the part before.
+            headings = (block for block in part if block["kind"] == "heading")
+            for heading, page in zip(headings, _heading_pages(pdf, pdf.open_outline().root), strict=True):
+                bookmarks.append((heading["level"], heading["text"], n_pages + page))
             n_pages += len(pdf.pages)
 
     joined = out.with_name("joined.pdf")
@@ -63,10 +66,10 @@ def _parts(blocks: Iterable[dict[str, Any]]) -> Iterator[tuple[list[dict[str, An
     yield part, True
 
 
-def _bookmarks(pdf: pikepdf.Pdf, items: Iterable[Any], level: int, pages_before: int) -> Iterator[Bookmark]:
+def _heading_pages(pdf: pikepdf.Pdf, items: Iterable[Any]) -> Iterator[int]:
     for item in items:
-        yield level, item.title, pages_before + pdf.pages.index(pikepdf.Page(item.destination[0]))
-        yield from _bookmarks(pdf, item.children, level + 1, pages_before)
+        yield pdf.pages.index(pikepdf.Page(item.destination[0]))
+        yield from _heading_pages(pdf, item.children)
 
 
 def _add_bookmarks(pdf: pikepdf.Pdf, bookmarks: Iterable[Bookmark]) -> None:

@@ -15,9 +15,10 @@ from tiepoint.engine.evidence.reasons import system_reason
 from tiepoint.engine.evidence.walk import walk
 from tiepoint.engine.json_forms import Json, search_json
 from tiepoint.engine.originals import Query
+from tiepoint.engine.progress import OnCount, Steps
 from tiepoint.engine.reports.data import schema
 from tiepoint.engine.reports.options import Scope
-from tiepoint.engine.reports.output import OnCount, Steps, file_sha256
+from tiepoint.engine.reports.output import file_sha256
 from tiepoint.engine.reports.phrases import settings
 from tiepoint.engine.results import Search
 from tiepoint.engine.store.audit import Action

@@ -18,6 +18,7 @@ class Action(StrEnum):
 
     CASE_CREATED = "case_created"
     DETAILS_CHANGED = "details_changed"
+    CODEBOOKS_CHANGED = "codebooks_changed"
     SOURCE_ADDED = "source_added"
     SOURCE_CHANGED = "source_changed"
     SOURCE_REMOVED = "source_removed"

@@ -56,7 +56,7 @@ class Catalog:
             self._check_format()
             if not read_only:
                 self._open_writer()
-            self.profile = self._check_settings(profile)
+            self.profile = self._check_profile(profile)
             self._undo = undo.pop_all()
 
     def read(self) -> Database:
@@ -172,21 +172,17 @@ class Catalog:
         if version > FORMAT_VERSION:
             raise CaseError(f"The case in {self.folder} was made by a newer Tiepoint. Upgrade to open it.")
 
-    def _check_settings(self, asked: Profile | None) -> Profile:
-        details = self.details()
-        if details.codebook_hash != codebook_hash():
-            raise CaseError(
-                f"The case in {self.folder} was indexed with other codebooks. "
-                "Open it with the Tiepoint that made it, or index the evidence into a new case."
-            )
-        if asked not in (None, details.profile):
+    def _check_profile(self, asked: Profile | None) -> Profile:
+        profile = self.details().profile
+        if asked not in (None, profile):
             raise SettingError(f"The case in {self.folder} was made with other cues. Make a new case to change them.")
-        return details.profile
+        return profile
 
     def _open_writer(self) -> None:
         self._writer = db = Database(connect(self._path, read_only=False), execute_plugins=False)
         db.enable_wal()
         db.execute("PRAGMA synchronous = NORMAL")
+        db.execute("PRAGMA checkpoint_fullfsync = ON")  # on macOS, a plain sync stops at the drive's cache
         db.execute(f"PRAGMA wal_autocheckpoint = {CHECKPOINT_PAGES}")
         db.execute("PRAGMA secure_delete = ON")  # a removed picture leaves no thumbnail behind
         migrations.apply(db)

@@ -4,6 +4,7 @@ import hashlib
 import json
 from collections.abc import Hashable, Iterator, Mapping
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import TypeVar
 
 from sqlite_utils import Database
@@ -22,7 +23,7 @@ class _Replay:
     """What the catalog must hold, according to the log."""
 
     details: dict[str, object] = field(default_factory=lambda: dict.fromkeys(("number", "title", "examiner"), ""))
-    roots: dict[int, str] = field(default_factory=dict)
+    roots: dict[int, Path] = field(default_factory=dict)
     inventories: dict[int, str | None] = field(default_factory=dict)  # None while a scan is unfinished
     results: dict[int, str] = field(default_factory=dict)
     reviews: dict[tuple[str, str], tuple[str | None, str]] = field(default_factory=dict)
@@ -31,12 +32,12 @@ class _Replay:
     def take(self, entry: LogEntry) -> None:
         facts = entry.facts
         match entry.action:
-            case Action.CASE_CREATED | Action.DETAILS_CHANGED:
+            case Action.CASE_CREATED | Action.DETAILS_CHANGED | Action.CODEBOOKS_CHANGED:
                 self.details |= facts
             case Action.SOURCE_ADDED:
-                self.roots[facts["source"]], self.inventories[facts["source"]] = facts["root"], facts["inventory"]
+                self.roots[facts["source"]], self.inventories[facts["source"]] = Path(facts["root"]), facts["inventory"]
             case Action.SOURCE_CHANGED:
-                self.roots[facts["source"]] = facts["root"]
+                self.roots[facts["source"]] = Path(facts["root"])
             case Action.SOURCE_REMOVED:
                 self.roots.pop(facts["source"], None)
             case Action.SCAN_STARTED | Action.SCAN_FINISHED:
@@ -63,12 +64,12 @@ def contradictions(db: Database) -> Iterator[Contradiction]:
     for name, why in _compare(logged.details, details | {"profile": json.loads(details["profile"])}):
         yield f"The case's {name.replace('_', ' ')}", why
 
-    roots = {source: str(root) for source, root in sources.roots(db).items()}
+    roots = sources.roots(db)
     for source, why in _compare(logged.roots, roots):
         yield f"Source {source}", why
     for source, root in roots.items():
         if logged.inventories.get(source) not in (None, seals.inventory(db, source)):
-            yield root, "The catalog's list of its files and their hashes is not the one that the scan logged."
+            yield str(root), "The catalog's list of its files and their hashes is not the one that the scan logged."
 
     results = {search: seals.results(db, search) for (search,) in db.execute("SELECT id FROM searches").fetchall()}
     for search, why in _compare(logged.results, results):

@@ -8,11 +8,10 @@ from typing import Any, NamedTuple
 
 from sqlite_utils import Database
 
-from tiepoint.engine.indexing.readings import Part, Reading
 from tiepoint.engine.results import EvidenceFile, UnreadFile
 from tiepoint.engine.store import pictures
 from tiepoint.engine.store.catalog import Catalog, storable
-from tiepoint.engine.store.lookups import picture_id
+from tiepoint.engine.store.readings import Part, Reading
 from tiepoint.engine.store.sources import roots
 
 NOT_READ_YET = "not read yet: index again to finish"
@@ -122,17 +121,17 @@ def _content(db: Database, reading: Reading) -> tuple[int | None, bool, str | No
     if known and (known[0][1] or not reading.parts):
         return known[0][0], known[0][1], known[0][2]
     reason = _why_no_picture(reading.parts)
-    if known:  # a further try, whose outcome holds for every file with these bytes
+    if known:  # a further try, whose outcome holds for every file that was read with these bytes
         content_id = known[0][0]
         db.execute("DELETE FROM parts WHERE content_id = ?", [content_id])
         db.execute("UPDATE contents SET settled = ?, reason = ? WHERE id = ?", [reading.settled, reason, content_id])
-        db.execute("UPDATE files SET reason = ? WHERE content_id = ?", [reason, content_id])
+        db.execute("UPDATE files SET reason = ? WHERE content_id = ? AND state", [reason, content_id])
         db.execute("UPDATE sources SET tally = NULL, inventory = NULL")
     else:
         insert = "INSERT INTO contents (sha256, sha1, md5, settled, reason) VALUES (?, ?, ?, ?, ?)"
         content_id = db.execute(insert, [*digests, reading.settled, reason]).lastrowid
     for number, part in enumerate(reading.parts):
-        picture = None if part.reason else picture_id(db.conn, part.sha256, part.frame)
+        picture = None if part.reason else pictures.id_of(db, part.sha256, part.frame)
         why = part.reason and storable(part.reason)
         db.execute("INSERT INTO parts VALUES (?, ?, ?, ?, ?)", [content_id, number, part.member, picture, why])
         db.execute("UPDATE pictures SET present = 1 WHERE id = ? AND NOT present", [picture])

@@ -3,18 +3,13 @@
 Hits are stored, so a flag needs neither the list's file nor a reference database that may have been unplugged.
 """
 
-import json
 import os
-import sqlite3
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import closing
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from enum import StrEnum
 from pathlib import Path
 
 from sqlite_utils import Database
-
-from tiepoint.engine.errors import UnreadableError
 
 Labels = dict[bytes, str | None]  # by SHA-256, what a list says of it; None where it says nothing
 
@@ -157,18 +152,6 @@ def frames(db: Database, sha256: bytes) -> list[int]:
     return [
         picture_id for (picture_id,) in db.execute("SELECT id FROM pictures WHERE sha256 = ? AND present", [sha256])
     ]
-
-
-def nsrl_labels(path: Path, sha256s: Sequence[bytes]) -> Labels:
-    """Look hashes up in an RDS v3 database, whose FILE table keeps them in upper case. It is never written to."""
-    query = "SELECT sha256, min(file_name) FROM FILE WHERE sha256 IN (SELECT value FROM json_each(?)) GROUP BY sha256"
-    try:
-        with closing(sqlite3.connect(f"{path.as_uri()}?immutable=1&mode=ro", uri=True)) as nsrl:
-            nsrl.text_factory = lambda text: text.decode(errors="replace")
-            rows = nsrl.execute(query, [json.dumps([sha256.hex().upper() for sha256 in sha256s])])
-            return dict.fromkeys(sha256s) | {bytes.fromhex(sha256): name or "" for sha256, name in rows}
-    except sqlite3.DatabaseError as error:
-        raise UnreadableError(f"It cannot be read as an NSRL RDS v3 database: {error}.") from error
 
 
 def record_checks(db: Database, list_id: int, labels: Labels) -> None:

@@ -14,12 +14,6 @@ def connect(path: Path, *, read_only: bool) -> sqlite3.Connection:
     return connection
 
 
-def picture_id(connection: sqlite3.Connection, sha256: str, frame: int) -> int | None:
-    query = "SELECT id FROM pictures WHERE sha256 = ? AND frame = ?"
-    rows = connection.execute(query, [bytes.fromhex(sha256), frame]).fetchall()
-    return rows[0][0] if rows else None
-
-
 class Memory:
     """What a worker need not analyse: all that is in the catalog, or on its way there from the worker's batch."""
 
@@ -29,14 +23,15 @@ class Memory:
 
     def has_content(self, sha256: str) -> bool:
         """Whether all that a file with these bytes can give is in the catalog."""
-        query = "SELECT 1 FROM contents WHERE sha256 = ? AND settled"
-        return bool(self._connection and self._connection.execute(query, [bytes.fromhex(sha256)]).fetchall())
+        return self._finds("SELECT 1 FROM contents WHERE sha256 = ? AND settled", bytes.fromhex(sha256))
 
     def has_picture(self, sha256: str, frame: int = 0) -> bool:
-        return (sha256, frame) in self.analysed or bool(
-            self._connection and picture_id(self._connection, sha256, frame)
-        )
+        query = "SELECT 1 FROM pictures WHERE sha256 = ? AND frame = ? AND NOT outdated"
+        return (sha256, frame) in self.analysed or self._finds(query, bytes.fromhex(sha256), frame)
 
     def close(self) -> None:
         if self._connection:
             self._connection.close()
+
+    def _finds(self, query: str, *values: object) -> bool:
+        return bool(self._connection and self._connection.execute(query, values).fetchall())

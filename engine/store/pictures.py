@@ -9,10 +9,10 @@ from sqlite_utils import Database
 
 from tiepoint.engine.codes import PictureCodes
 from tiepoint.engine.errors import CaseError
-from tiepoint.engine.indexing.readings import NewPicture
 from tiepoint.engine.results import Location, Picture
-from tiepoint.engine.store.lookups import picture_id
+from tiepoint.engine.store.readings import NewPicture
 from tiepoint.engine.store.sources import roots
+from tiepoint.engine.text import placed
 
 IN_LIST = "IN (SELECT value FROM json_each(?))"  # a list of any length as one parameter
 
@@ -21,14 +21,20 @@ def add(db: Database, pictures: Iterable[NewPicture]) -> None:
     """A picture is not present in the case until some file is known to hold it."""
     for hashes, frame, kind, truncated, codes in pictures:
         sha256, sha1, md5 = map(bytes.fromhex, (hashes.sha256, hashes.sha1, hashes.md5))
-        inserted = db.execute(
-            "INSERT OR IGNORE INTO pictures (sha256, frame, sha1, md5, format, width, height, truncated)"
-            " VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+        changed = db.execute(
+            "INSERT INTO pictures (sha256, frame, sha1, md5, format, width, height, truncated)"
+            " VALUES (?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (sha256, frame) DO UPDATE"
+            " SET outdated = 0, width = excluded.width, height = excluded.height WHERE outdated",
             [sha256, frame, sha1, md5, kind, *codes.size, truncated],
         )
-        if inserted.rowcount:
-            row = [inserted.lastrowid, codes.points, codes.likeness, codes.thumbnail]
-            db.execute("INSERT INTO codes VALUES (?, ?, ?, ?)", row)
+        if changed.rowcount:
+            row = [id_of(db, hashes.sha256, frame), codes.points, codes.likeness, codes.thumbnail]
+            db.execute("INSERT OR REPLACE INTO codes VALUES (?, ?, ?, ?)", row)
+
+
+def id_of(db: Database, sha256: str, frame: int) -> int | None:
+    query = "SELECT id FROM pictures WHERE sha256 = ? AND frame = ?"
+    return next((number for (number,) in db.execute(query, [bytes.fromhex(sha256), frame]).fetchall()), None)
 
 
 def prune(db: Database) -> None:
@@ -57,15 +63,21 @@ def next_generation(db: Database) -> None:
     db.execute("UPDATE details SET generation = generation + 1")
 
 
-def ids_by_path(db: Database, source_id: int | None) -> list[int]:
+def ids_by_path(db: Database, source_id: int | None, containing: str) -> list[int]:
+    query = (
+        "SELECT picture_id, path, member FROM files CROSS JOIN parts USING (content_id)"
+        " WHERE source_id = ? AND picture_id IS NOT NULL ORDER BY path, number"
+    )
     ids: dict[int, None] = {}
-    for source in roots(db):
+    wanted = containing.replace(os.sep, "/").casefold()  # SQLite's LIKE knows the case of ASCII only
+    for source, root in roots(db).items():
         if source_id in (None, source):
-            query = (
-                "SELECT picture_id FROM files CROSS JOIN parts USING (content_id)"
-                " WHERE source_id = ? AND picture_id IS NOT NULL ORDER BY path, number"
-            )
-            ids |= dict.fromkeys(picture for (picture,) in db.execute(query, [source]))
+            folder = root.as_posix()
+            ids |= {
+                picture: None
+                for picture, path, member in db.execute(query, [source])
+                if not wanted or wanted in placed(f"{folder}/{os.fsdecode(path)}", member).casefold()
+            }
     return list(ids)
 
 
@@ -83,14 +95,23 @@ def fetch(db: Database, ids: Iterable[int]) -> list[Picture]:
 
 def find(db: Database, sha256: str, frame: int) -> Picture | None:
     """The picture with this content, if some file of the case holds it."""
-    number = picture_id(db.conn, sha256, frame)
+    number = id_of(db, sha256, frame)
     return next((picture for picture in fetch(db, [number] if number else []) if picture.locations), None)
 
 
 def codes(db: Database, number: int) -> PictureCodes:
-    query = "SELECT width, height, thumbnail, points, likeness FROM pictures JOIN codes ON picture_id = id WHERE id = ?"
+    query = (
+        "SELECT width, height, thumbnail, points, likeness FROM pictures JOIN codes ON picture_id = id"
+        " WHERE id = ? AND NOT outdated"
+    )
     for width, height, *blobs in db.execute(query, [number]).fetchall():
         return PictureCodes((width, height), *blobs)
+    raise CaseError("That picture is no longer in the case, or is waiting to be indexed again.")
+
+
+def thumbnail(db: Database, number: int) -> bytes:
+    for (jpeg,) in db.execute("SELECT thumbnail FROM codes WHERE picture_id = ?", [number]).fetchall():
+        return bytes(jpeg)
     raise CaseError("That picture is no longer in the case.")
 
 

@@ -38,7 +38,7 @@ CREATE TABLE pictures (
     id INTEGER PRIMARY KEY AUTOINCREMENT, sha256 BLOB NOT NULL, frame INTEGER NOT NULL, sha1 BLOB NOT NULL,
     md5 BLOB NOT NULL, format TEXT NOT NULL, width INTEGER NOT NULL, height INTEGER NOT NULL,
     truncated INTEGER NOT NULL, present INTEGER NOT NULL DEFAULT 0, segment_id INTEGER,
-    linked INTEGER NOT NULL DEFAULT 0, UNIQUE (sha256, frame)
+    linked INTEGER NOT NULL DEFAULT 0, outdated INTEGER NOT NULL DEFAULT 0, UNIQUE (sha256, frame)
 );
 CREATE INDEX pictures_by_segment ON pictures (segment_id) WHERE present;
 CREATE TABLE codes (

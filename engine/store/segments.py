@@ -38,7 +38,7 @@ def records(db: Database) -> list[SegmentRecord]:
 
 def members(db: Database, segment_id: int | None) -> list[int]:
     """The pictures of a segment, or with None those that are in none yet."""
-    query = "SELECT id FROM pictures WHERE present AND segment_id IS ? ORDER BY id"
+    query = "SELECT id FROM pictures WHERE present AND segment_id IS ? AND NOT outdated ORDER BY id"
     return [number for (number,) in db.execute(query, [segment_id])]
 
 
@@ -79,8 +79,12 @@ class Shelver:
                 self._write(piece)
             if merged:
                 self.discard(merged)
-            names = {name for (name,) in self._catalog.read().execute("SELECT name FROM segments")}
-            segment_files.sweep(self._catalog.folder, names)
+            self._sweep()
+
+    def clear(self) -> None:
+        with self.lock:
+            self.discard([record.id for record in records(self._catalog.read())])
+            self._sweep()
 
     def discard(self, segment_ids: Sequence[int]) -> None:
         with self.lock, self._catalog.write() as db:
@@ -93,6 +97,10 @@ class Shelver:
         """A case that was copied has sound files with new times."""
         with self._catalog.write() as db:
             db.execute("UPDATE segments SET stamp = ? WHERE id = ?", [stamp, segment_id])
+
+    def _sweep(self) -> None:
+        names = {name for (name,) in self._catalog.read().execute("SELECT name FROM segments")}
+        segment_files.sweep(self._catalog.folder, names)
 
     def _write(self, ids: Sequence[int]) -> None:
         file = segment_files.save(self._catalog.folder, build(self._catalog, ids))

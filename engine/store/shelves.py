@@ -11,7 +11,7 @@ from tiepoint.engine.arrays import Array
 from tiepoint.engine.codes import PictureCodes, Segment, Tables
 from tiepoint.engine.errors import CaseError
 from tiepoint.engine.results import Coverage
-from tiepoint.engine.store import lookups, pictures, segment_files, segments, sources
+from tiepoint.engine.store import pictures, renewal, segment_files, segments, sources
 from tiepoint.engine.store.catalog import Catalog
 from tiepoint.engine.store.segments import IDS, ORDER, SegmentRecord, Shelver
 
@@ -34,7 +34,7 @@ class CaseShelf:
         return pictures.codes(self._catalog.read(), int(self.ids[slot]))
 
     def slot_of(self, sha256: str, frame: int) -> int | None:
-        picture = lookups.picture_id(self._catalog.read().conn, sha256, frame)
+        picture = pictures.id_of(self._catalog.read(), sha256, frame)
         slots = np.flatnonzero((self.ids == picture) & self.live).tolist() if picture else []
         return slots[0] if slots else None
 
@@ -52,6 +52,7 @@ class Shelves:
     def current(self) -> CaseShelf:
         with self._lock:
             if self._latest is None or self._latest.generation != pictures.generation(self._catalog.read()):
+                renewal.require_none_due(self._catalog)
                 if not (self._catalog.read_only or self._indexing.locked()):
                     with suppress(CaseError):  # on a full disk, what cannot be saved is still searched from memory
                         self._repair()

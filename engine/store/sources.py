@@ -31,10 +31,7 @@ def add(db: Database, folder: Path) -> int:
     taken = {name for (name,) in db.execute("SELECT name FROM sources")}
     names = (storable(str(Path(*folder.parts[-length:]))) for length in range(1, len(folder.parts) + 1))
     name = next((name for name in names if name not in taken), storable(str(folder)))
-    [(source_id,)] = db.execute(
-        "INSERT INTO sources (name, path) VALUES (?, ?) RETURNING id", [name, os.fsencode(folder)]
-    )
-    return int(source_id)
+    return db.execute("INSERT INTO sources (name, path) VALUES (?, ?)", [name, os.fsencode(folder)]).lastrowid or 0
 
 
 def rename(db: Database, source_id: int, name: str) -> None:

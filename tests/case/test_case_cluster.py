@@ -12,7 +12,7 @@ def test_a_cluster_that_loses_a_worker_makes_the_same_case(empty_case, tmp_path,
     distributed = pytest.importorskip("distributed")
     pytest.importorskip("cryptography", reason="Dask makes the test's certificates with it")
     monkeypatch.setattr(indexer, "BATCH_FILES", 1)
-    monkeypatch.setattr("tiepoint.engine.jobs.REPORT_EVERY", 0)
+    monkeypatch.setattr("tiepoint.engine.progress.REPORT_EVERY", 0)
     files = {f"{seed}.jpg": jpeg(seed) for seed in range(16)}
     folder = fill(
         tmp_path / "e", files | {"a.zip": archive({"c.jpg": crop_of(1)}), "b.txt": b"x", "c.jpg": jpeg(0)[:40]}

@@ -182,7 +182,7 @@ def test_bad_folders_and_settings_are_refused(empty_case, evidence, tmp_path):
 
 def test_a_stopped_run_can_be_searched_and_resumed(empty_case, tmp_path, readings, monkeypatch):
     monkeypatch.setattr(indexer, "BATCH_FILES", 1)
-    monkeypatch.setattr("tiepoint.engine.jobs.REPORT_EVERY", 0)
+    monkeypatch.setattr("tiepoint.engine.progress.REPORT_EVERY", 0)
     folder, stop, during = fill(tmp_path / "e", {f"{seed}.jpg": jpeg(seed) for seed in range(8)}), threading.Event(), []
 
     def search_then_stop(progress):

@@ -15,7 +15,7 @@ from evidence_kit import answer, crop_of, fill, jpeg, state_of, verified
 
 from tiepoint.engine import Case
 from tiepoint.engine.errors import CaseBusyError, CaseError, SettingError, StoppedError, UnreadableError
-from tiepoint.engine.store import catalog, segment_files, shelves
+from tiepoint.engine.store import segment_files, shelves
 from tiepoint.engine.tuning import Profile
 
 SOAK = Path(__file__).parents[2] / "benchmarks" / "soak.py"
@@ -191,15 +191,12 @@ def test_a_case_from_a_newer_version_is_refused_and_left_alone(empty_case):
     assert contents_of(empty_case.folder) == before
 
 
-def test_a_case_keeps_to_its_profile_and_codebooks(tmp_path, monkeypatch):
+def test_a_case_keeps_to_its_profile(tmp_path):
     Case(tmp_path, profile=Profile(dimensions=64)).close()
     with Case(tmp_path) as case:
         assert case.details().profile == Profile(dimensions=64)
     with pytest.raises(SettingError, match="other cues"):
         Case(tmp_path, profile=Profile())
-    monkeypatch.setattr(catalog, "codebook_hash", lambda: "0" * 64)
-    with pytest.raises(CaseError, match="other codebooks"):
-        Case(tmp_path)
 
 
 def test_a_case_that_is_not_there_or_cannot_be_made(tmp_path):

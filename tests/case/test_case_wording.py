@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from tiepoint.engine import jobs
+from tiepoint.engine import progress
 from tiepoint.engine.proof import Proof, Region, Relation
 from tiepoint.engine.wording import sentence
 
@@ -37,7 +37,7 @@ def turn(degrees):
         (Proof(Relation.IDENTICAL), "The same bytes"),
         (
             replace(proof(turn(40), n_points=5), relation=Relation.SIMILAR),
-            "Looks alike; 5 tie points, too few to prove anything",
+            "Looks alike; a fit of 5 points may be chance, and proves nothing",
         ),
         (Proof(Relation.SIMILAR), "Looks alike; no tie points"),
     ],
@@ -49,8 +49,8 @@ def test_sentence(given, expected):
 def test_time_left_follows_effort_and_leaves_out_the_start(monkeypatch):
     clock, told = iter([100, 130, 132]), []
     with monkeypatch.context() as patch:
-        patch.setattr(jobs.time, "monotonic", lambda: next(clock))
-        meter = jobs.Meter(told.append, "Reading files", 10, effort=100)
+        patch.setattr(progress.time, "monotonic", lambda: next(clock))
+        meter = progress.Meter(told.append, "Reading files", 10, effort=100)
         meter.advance(1, 10)
         meter.advance(5, 10)
     assert [(now.done, now.seconds_left) for now in told] == [(0, None), (1, None), (6, 16)]

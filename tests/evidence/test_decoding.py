@@ -11,7 +11,7 @@ from exhibits import animated, error, only_picture, pictures, saved, scene, unre
 from PIL import ExifTags, Image, ImageDraw, ImageOps
 
 from tiepoint.engine.evidence import reasons
-from tiepoint.engine.evidence.decoders.jpeg_xl import declared_size
+from tiepoint.engine.evidence.decoders.jpeg_xl_header import read_header
 from tiepoint.engine.evidence.items import Hashes, Known, Unread
 from tiepoint.engine.evidence.reading import load, read
 
@@ -66,7 +66,7 @@ def test_an_icon_gives_its_largest_size():
 def test_jpeg_xl(size, boxed):
     image = scene(size=size)
     data = imagecodecs.jpegxl_encode(np.asarray(image), lossless=True, effort=1, usecontainer=boxed)
-    assert declared_size(data) == size
+    assert read_header(data).size == size
     assert error(only_picture(data), image) == 0
 
 

@@ -14,7 +14,7 @@ from tiepoint.engine.evidence.decoders.common import open_image
 from tiepoint.engine.evidence.exif import parse_exif, read_exif
 from tiepoint.engine.evidence.limits import check_pixels
 from tiepoint.engine.evidence.parts import Decoded, Frame, Stream, frame_name
-from tiepoint.engine.evidence.rendering import image_of, reduction, render, upright_size
+from tiepoint.engine.evidence.rendering import eight_bit, image_of, reduction, render, upright_size
 
 DARKEST_HIGHLIGHT = 64  # the lightest point of any real print is lighter than this
 
@@ -29,18 +29,20 @@ class Header(NamedTuple):
     channels: int
     ordinary: bool  # lossy with 8 bits, the only kind that can be decoded reduced
     exif: bytes
+    has_views: bool
 
 
 def read_header(data: bytes) -> Header:
-    position, exif = 2, b""
+    position, exif, has_views = 2, b"", False
     while segment := _SEGMENT.search(data, position):
         marker, start = segment[1], segment.end()
         position = start + max(0, int.from_bytes(segment[2]) - 2)
         if marker in _LOSSY_FRAMES + _LOSSLESS_FRAMES and start + 6 <= len(data):
             bits, height, width, channels = struct.unpack_from(">BHHB", data, start)
-            return Header((width, height), channels, bits == 8 and marker in _LOSSY_FRAMES, exif)
+            return Header((width, height), channels, bits == 8 and marker in _LOSSY_FRAMES, exif, has_views)
         if data.startswith(b"Exif\0\0", start):
             exif = data[start:position]
+        has_views |= data.startswith(b"MPF\0", start)
     raise ValueError("it ends before the picture starts")
 
 
@@ -51,7 +53,7 @@ def frames(stream: Stream) -> Iterator[Frame]:
     if not header.ordinary:
         yield Frame("", 0, partial(_decode_deep, data, header))
         return
-    views = _views(data)
+    views = _views(data) if header.has_views else [0]
     for position, number in enumerate(views):
         name = frame_name("view", position, len(views))
         yield Frame(name, number, partial(_decode, data, number, "MPO" if name else "JPEG"))
@@ -102,7 +104,11 @@ def _is_inked_over(image: Image.Image) -> bool:
 def _decode_deep(data: bytes, header: Header, pixels: int | None) -> Decoded:
     import imagecodecs
 
-    image = image_of(imagecodecs.jpeg8_decode(data))
+    try:
+        image = image_of(imagecodecs.jpeg8_decode(data))
+    except imagecodecs.Jpeg8Error:  # libjpeg converts no colours of a lossless picture
+        samples = eight_bit(imagecodecs.jpeg8_decode(data, outcolorspace="YCbCr"))
+        image = Image.frombytes("YCbCr", header.size, samples.tobytes())
     orientation, exif = read_exif(partial(parse_exif, header.exif))
     truncated = data.rfind(_END_OF_IMAGE) < data.rfind(b"\xff\xda")
     return Decoded("JPEG", upright_size(image.size, orientation), render(image, pixels, orientation), truncated, exif)
