@@ -17,8 +17,8 @@ from tiepoint.engine.search.sides import Side
 from tiepoint.engine.tuning import Profile
 
 # Small pictures are enlarged to these areas, so that their finest detail has keypoints too.
-LEAST_PIXELS, LEAST_QUERY_PIXELS = 480**2, 600**2
-PIXELS_A_POINT, PIXELS_A_QUERY_POINT = 500, 300
+LEAST_PIXELS, LEAST_QUERY_PIXELS = 480**2, 570**2
+PIXELS_A_POINT, PIXELS_A_QUERY_POINT = 500, 250
 PROBES = 6  # words that a query point is looked up under
 STRETCH = 2.2  # of the extra views, which find squeezed and slanted copies
 VIEW_SHARE = 0.4  # of the query's pixels that each extra view gets

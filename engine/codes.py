@@ -9,7 +9,7 @@ from tiepoint.engine.arrays import Array, Size
 Tables = Mapping[str, Array]
 
 DECODE_PIXELS = 720**2  # that a picture is analysed at, at most
-QUERY_DECODE_PIXELS = 900**2
+QUERY_DECODE_PIXELS = 800**2
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,7 @@ from tiepoint.engine.jit import inline, kernel
 
 LEVELS = 3  # scales searched in each octave
 BLURS = LEVELS + 3  # blurred pictures that this takes
-BASE_SIGMA = 1.6
+BASE_SIGMA = 1.1  # Lowe has 1.6 on a doubled picture; this reaches nearly as fine a detail with a quarter of the pixels
 CAMERA_SIGMA = 0.5  # the blur that a sharp picture already has
 SMALLEST_OCTAVE = 10  # pixels; anything narrower is all border
 BORDER = 3
