@@ -70,6 +70,9 @@ class Profile(_Settings):
 
     def __post_init__(self) -> None:
         self._choose("pooling", Pooling)
+        for cue in ("colour", "daisy"):
+            if not isinstance(getattr(self, cue), bool):
+                raise SettingError(f"The setting {cue} must be true or false, not {getattr(self, cue)!r}.")
         if not isinstance(self.dimensions, int) or self.dimensions not in PCA_SIZES:
             raise SettingError(f"The PCA size must be 128, 64 or 32, not {self.dimensions!r}.")
 

@@ -18,7 +18,7 @@ from tiepoint.engine.features.sift import LocalFeatures
 
 LSSD_PIXELS = 120**2  # at this size a disc of radius 20 sees the layout around a point, which SIFT does not
 DOWNSAMPLED_PIXELS = LSSD_PIXELS // 2  # of the second query
-PSC_POINTS = 160  # more cost time, and add next to nothing to the combined ranking
+PSC_POINTS = 128  # more cost time, and add next to nothing to the combined ranking
 
 
 @dataclass(frozen=True, eq=False)

@@ -99,8 +99,9 @@ def _parts(distances: Distances, weights: Mapping[str, float], rows: Array | sli
 
 def _best(likeness: Array, passed: Array, count: int) -> Array:
     """The rows of the `count` most alike that passed, and of any that tie with the last."""
-    if 0 < count < np.count_nonzero(passed):
-        passed = passed & (likeness >= np.partition(likeness[passed], -count)[-count])
+    if count < np.count_nonzero(passed):
+        last = -max(count, 1)
+        passed = passed & (likeness >= np.partition(likeness[passed], last)[last])
     return np.flatnonzero(passed)
 
 

@@ -20,6 +20,7 @@ from tiepoint.engine.tuning import Profile, Tuning
         (Tuning, {"first_stage": "both"}, "first stage must be one of global, local"),
         (Tuning, {"speed": 1}, "no setting called speed"),
         (Profile, {"dimensions": 100}, "PCA size must be 128, 64 or 32, not 100"),
+        (Profile, {"daisy": "no"}, "daisy must be true or false, not 'no'"),
         (Profile, {"pooling": "sum"}, "pooling must be one of average, max"),
     ],
 )
