@@ -61,8 +61,9 @@ class Commands:
         self.rescan = self._add("&Rescan", "F5", "refresh")
         self.rename = self._add("Re&name Source…", "F2", "pencil-outline")
         self.relocate = self._add("&Locate Source…", "Ctrl+Shift+L", "folder-search-outline")
-        self.remove_source = self._add("Re&move Source…", "Ctrl+Shift+Del", "folder-remove-outline")
+        self.remove_source = self._add("Re&move Source…", "Ctrl+Shift+Del", "trash-can-outline")
         self._menu.addSeparator()
+        self.filter_names = self._add("&Filter by Name", "/", "magnify")
         self.hash_lists = self._add("&Hash Lists…", "Ctrl+Shift+H", "pound")
         self.hide_known = self._add("Hide &Known Files", "H", "shield-off-outline", checkable=True)
 
@@ -111,6 +112,9 @@ class Commands:
             clones=self._add("&Clones", "Ctrl+4", "content-duplicate"),
         )
         self.table = self._add("Results as a &Table", "T", "table", checkable=True)
+        self.larger_tiles = self._add("La&rger Thumbnails", "Ctrl++; Ctrl+=")
+        self.smaller_tiles = self._add("S&maller Thumbnails", "Ctrl+-")
+        self.enlarge = self._add("Enlarge the &Pictures", "E", "arrow-expand", checkable=True)
         self.blur = self._add("&Blur Pictures", "B", "eye-off-outline", checkable=True)
         self.blur.setIconText("Blur")
         self._menu.addSeparator()

@@ -10,6 +10,10 @@ from PySide6.QtWidgets import QWidget
 from tiepoint.app.gui.base.widgets import Placeholder, column, fill, row
 from tiepoint.app.gui.viewer.images import as_png
 
+# Chromium offers a dragged picture's bytes under no picture type: on Linux as the second, on Windows as the third.
+_PICTURE_FORMATS = ("image/", "application/octet-stream", 'application/x-qt-windows-mime;value="FileContents"')
+_WINDOWS_LINK = b"[InternetShortcut]"  # how a dragged link begins there
+
 
 @dataclass(frozen=True)
 class Parcel:
@@ -17,16 +21,26 @@ class Parcel:
 
     paths: tuple[Path, ...] = ()
     picture: bytes = b""
+    name: str = ""  # of the picture, if its address gives one
 
     @classmethod
     def of(cls, data: QMimeData) -> "Parcel":
         if paths := local_paths(data):
             return cls(paths)
         # The bytes as they were offered keep their hash and EXIF, which a decoded image has lost.
-        for kind in data.formats():
-            if kind.startswith("image/") and (offered := data.data(kind)):
-                return cls(picture=bytes(offered.data()))
+        for kind in _picture_formats(data):
+            if (offered := bytes(data.data(kind).data())) and not offered.startswith(_WINDOWS_LINK):
+                return cls(picture=offered, name=next((url.fileName() for url in data.urls() if url.host()), ""))
         return cls(picture=as_png(QImage(data.imageData()))) if data.hasImage() else cls()
+
+
+def is_worth_dropping(data: QMimeData) -> bool:
+    """A link is let in too, so that the window can say why it takes nothing from it."""
+    return data.hasUrls() or data.hasImage() or bool(_picture_formats(data))
+
+
+def _picture_formats(data: QMimeData) -> list[str]:
+    return [kind for kind in data.formats() if kind.startswith(_PICTURE_FORMATS)]
 
 
 def local_paths(data: QMimeData) -> tuple[Path, ...]:

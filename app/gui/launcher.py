@@ -7,7 +7,7 @@ from pathlib import Path
 from PySide6.QtCore import QObject
 from PySide6.QtGui import QGuiApplication
 
-from tiepoint.app.gui.base.theme import Theme, apply_theme
+from tiepoint.app.gui.base.theme import Theme, apply_theme, logo
 from tiepoint.app.gui.dialogs.case import NewCaseDialog, ask_for_another_case
 from tiepoint.app.gui.dialogs.prompts import choose_folder
 from tiepoint.app.gui.preferences import Preferences
@@ -36,9 +36,10 @@ class Launcher(QObject):
         super().__init__()
         self._preferences = Preferences()
         QGuiApplication.styleHints().colorSchemeChanged.connect(self._apply_theme)
+        QGuiApplication.setWindowIcon(logo())
         self._apply_theme()
         self._show(_first_case(case_folder or next(filter(is_case, paths), None)), demo=demo)
-        self.window.take([path for path in paths if not is_case(path)])
+        self.window.intake.take([path for path in paths if not is_case(path)])
 
     def finish(self) -> None:
         """Close the window if it is still open, and wait until its case is free."""
@@ -78,7 +79,7 @@ class Launcher(QObject):
             return not case.searches()
 
         window.session.records.run(
-            prepare, lambda fresh: window.add_evidence(sample.FOLDERS, sample.QUERIES) if fresh else None
+            prepare, lambda fresh: window.intake.add_evidence(sample.FOLDERS, sample.QUERIES) if fresh else None
         )
         window.paperwork.read_details()
 

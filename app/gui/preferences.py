@@ -40,6 +40,12 @@ class Preferences:
     def keep_theme(self, theme: Theme) -> None:
         self._settings.setValue("theme", theme.value)
 
+    def tile_size(self) -> int:
+        return cast(int, self._settings.value("tile_size", 0, int))
+
+    def keep_tile_size(self, size: int) -> None:
+        self._settings.setValue("tile_size", size)
+
     def tuning(self) -> Tuning:
         kept = {name: self._settings.value(f"tuning/{name}", getattr(Tuning, name), float) for name in _SLIDERS}
         try:

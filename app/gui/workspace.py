@@ -53,16 +53,15 @@ class Workspace(QWidget):
 
     def turn_to(self, page: Page) -> None:
         self.turning.emit()
+        self._commands.enlarge.setChecked(False)
         self.page = page
         self._commands.pages[self._names[page]].setChecked(True)
         self._commands.make_reference.setEnabled(page is self.groups)
         self._sidebars.setCurrentWidget(page.sidebar)
         self._listings.setCurrentWidget(page.listing)
-        if not self._columns.restoreState(self._preferences.layout(self._names[page])):
-            sidebar, listing, _ = page.WIDTHS
-            self._columns.setSizes([sidebar, listing, self.window().width() - sidebar - listing])
+        self._lay_out()
         page.enter()
-        page.take_keyboard()
+        self.setFocus()
         self._follow(page)
 
     def _connect(self) -> None:
@@ -70,6 +69,8 @@ class Workspace(QWidget):
         for page, name in self._names.items():
             commands.pages[name].triggered.connect(partial(self.turn_to, page))
             page.focused.connect(partial(self._follow, page))
+            page.gallery.doubleClicked.connect(lambda: commands.enlarge.setChecked(True))
+        commands.enlarge.toggled.connect(self._lay_out)
         commands.next_picture.triggered.connect(lambda: self.page.gallery.step(1))
         commands.previous_picture.triggered.connect(lambda: self.page.gallery.step(-1))
         commands.next_entry.triggered.connect(lambda: self.page.entries.step(1))
@@ -77,10 +78,25 @@ class Workspace(QWidget):
         commands.find_copies.triggered.connect(self._find_copies)
         commands.find_region.triggered.connect(self._find_zoomed_region)
         commands.find_clones.triggered.connect(self._find_clones)
+        commands.filter_names.triggered.connect(partial(self.turn_to, self.evidence))
+        commands.filter_names.triggered.connect(self.evidence.filter_names)
         commands.find_groups.triggered.connect(partial(self.turn_to, self.groups))
         commands.find_all_clones.triggered.connect(partial(self.turn_to, self.clones))
         self.inspector.stage.pair.boxed.connect(self._search_region)
-        self.inspector.review.noted.connect(lambda: self.page.take_keyboard())
+        self.inspector.review.noted.connect(lambda: self.page.keyboard.setFocus())
+
+    def _lay_out(self) -> None:
+        """Enlarged, the lists are collapsed and not hidden, so that they keep the keyboard and the review goes on."""
+        enlarged, columns = self._commands.enlarge.isChecked(), self._columns
+        if enlarged:
+            columns.setChildrenCollapsible(True)
+            columns.setSizes([0, 0, self.width()])
+        elif not columns.restoreState(self._preferences.layout(self._names[self.page])):
+            sidebar, listing, _ = self.page.WIDTHS
+            columns.setSizes([sidebar, listing, self.window().width() - sidebar - listing])
+        columns.setChildrenCollapsible(enlarged)
+        for place in range(columns.count()):
+            columns.handle(place).setEnabled(not enlarged)
 
     def _remember_layout(self) -> None:
         """The columns have their own widths on each page."""
@@ -90,8 +106,11 @@ class Workspace(QWidget):
         halves.restoreState(self._preferences.layout("inspector"))
 
     def _follow(self, page: Page) -> None:
+        """The workspace keeps the keyboard for a page that has nothing to show yet."""
         if page is self.page:
             self.inspector.comparison.show(page.focus)
+            if self.window().focusWidget() is self and page.keyboard.isVisible():
+                page.keyboard.setFocus()
 
     def _find_copies(self) -> None:
         if focus := self.page.focus:

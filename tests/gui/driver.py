@@ -3,6 +3,7 @@
 import time
 from unittest.mock import patch
 
+import numpy as np
 from PySide6.QtCore import QMimeData, QPoint, QPointF, Qt, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDragMoveEvent, QDropEvent, QKeySequence
 from PySide6.QtTest import QTest
@@ -44,6 +45,12 @@ class User:
             assert time.monotonic() < deadline, "The window never came to rest"
             time.sleep(0.003)
 
+    def rest(self):
+        """Painting asks for thumbnails and tallies, so it takes a second look to see them."""
+        for _ in range(2):
+            self.window.repaint()
+            self.wait()
+
     def quit(self):
         if isValid(self.window):
             self.launcher.finish()
@@ -65,7 +72,7 @@ class User:
 
     def press(self, *shortcuts):
         self.window.activateWindow()
-        QTest.qWaitForWindowActive(self.window)
+        self.wait(self.window.isActiveWindow)
         for shortcut in shortcuts:
             QTest.keySequence(self.window.focusWidget() or self.window, QKeySequence(shortcut))
             self.wait()
@@ -79,11 +86,20 @@ class User:
         QTest.mouseClick(button, LEFT_BUTTON, pos=QPoint(8, button.height() // 2))
         self.wait()
 
+    def pick(self, choice, text):
+        choice.setCurrentIndex(choice.findText(text))
+        choice.activated.emit(choice.currentIndex())
+        self.wait()
+
     def drag(self, widget, start, end):
         QTest.mousePress(widget, LEFT_BUTTON, pos=QPoint(*map(round, start)))
         QTest.mouseMove(widget, QPoint(*map(round, end)))
         QTest.mouseRelease(widget, LEFT_BUTTON, pos=QPoint(*map(round, end)))
         self.wait()
+
+    def box(self, corners):
+        """Drag between two points of the first picture, given in its pixels."""
+        self.drag(self.canvas, *self.canvas.panes[0].to_screen(np.array(corners)))
 
     def choosing(self, path):
         """Answers whichever file dialog opens meanwhile."""
@@ -98,16 +114,14 @@ class User:
 
     def entries(self):
         """The sidebar, as it reads."""
+        self.rest()
         rows = self.page.entries.model()
         return [rows.index(row, 0).data() for row in range(rows.rowCount())]
 
     def open_entry(self, name):
         sidebar = self.page.entries
         row = next(row for row, text in enumerate(self.entries()) if text.startswith(name))
-        QTest.mouseClick(
-            sidebar.viewport(), LEFT_BUTTON, pos=sidebar.visualRect(sidebar.model().index(row, 0)).center()
-        )
-        self.wait()
+        self._click_row(sidebar, row)
 
     def matches(self, *, verified=False):
         return [title(match.picture) for match in self.page.results.matches.items if match.verified or not verified]
@@ -115,9 +129,12 @@ class User:
     def select(self, name):
         grid = self.page.gallery
         tiles = [grid.itemDelegate().tile_at(row) for row in range(grid.model().rowCount())]
-        index = grid.model().index(next(row for row, tile in enumerate(tiles) if tile.title.startswith(name)), 0)
-        grid.scrollTo(index)
-        QTest.mouseClick(grid.viewport(), LEFT_BUTTON, pos=grid.visualRect(index).center())
+        self._click_row(grid, next(row for row, tile in enumerate(tiles) if tile.title.startswith(name)))
+
+    def _click_row(self, view, row):
+        index = view.model().index(row, 0)
+        view.scrollTo(index)
+        QTest.mouseClick(view.viewport(), LEFT_BUTTON, pos=view.visualRect(index).center())
         self.wait()
 
     def export(self, out, *choices):

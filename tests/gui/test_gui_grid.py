@@ -11,7 +11,7 @@ def make_grid(qtbot):
     def make(*counts, read=str):
         rows = Rows({"Number": read})
         rows.replace(range(sum(counts)))
-        grid = Grid("Grid", rows)
+        grid = Grid("Grid", rows, 128)
         grid.set_sections([Section(count, "Section", "image") for count in counts])
         grid.resize(420, 500)  # three columns
         qtbot.addWidget(grid)

@@ -10,6 +10,7 @@ from PySide6.QtCore import QMimeData, Qt, QUrl
 from PySide6.QtGui import QGuiApplication, QImage
 from PySide6.QtTest import QTest
 
+from tiepoint.app.gui.drops import Parcel
 from tiepoint.app.gui.viewer.overlays import Overlay
 from tiepoint.engine import sample
 from tiepoint.engine.results import Mark, Review
@@ -46,6 +47,8 @@ def test_a_match_is_shown_with_its_proof_its_facts_and_its_cues(user):
 
     user.open_entry(RETINA.name)
     assert user.page.headline.text() == "No copy found"
+    user.page.gallery.setFocus()
+    assert user.page.focus.match is None  # a merely similar picture is not shown unasked
 
 
 def test_every_view_and_overlay_changes_what_is_seen_and_the_view_can_be_saved(user, tmp_path):
@@ -83,9 +86,10 @@ def test_queries_come_as_files_folders_bytes_and_pastes_but_never_as_links(user,
     from_browser.setUrls([QUrl("https://pictures.invalid/cat.jpg")])
     user.drop(data=from_browser)
     assert "never fetched" in user.notice
-    from_browser.setData("image/jpeg", CAT.read_bytes())
+    from_browser.setData("application/octet-stream", CAT.read_bytes())  # as Chromium offers it
     user.drop(data=from_browser)
-    assert user.entries()[6:] == ["Dropped picture\n2 verified matches"]
+    assert user.entries()[6:] == ["cat.jpg\n2 verified matches"]
+    assert not user.notice
 
     QGuiApplication.clipboard().setImage(QImage(str(ASTRONAUT)))
     user.press("Ctrl+V")
@@ -97,6 +101,33 @@ def test_queries_come_as_files_folders_bytes_and_pastes_but_never_as_links(user,
     assert len(user.case.searches()) == 6
 
 
+@pytest.mark.parametrize(
+    ("kind", "offered", "taken"),
+    [
+        ("image/jpeg", b"picture", b"picture"),
+        ('application/x-qt-windows-mime;value="FileContents"', b"picture", b"picture"),
+        ('application/x-qt-windows-mime;value="FileContents"', b"[InternetShortcut]\r\nURL=x", b""),
+        ("text/html", b"<img src=x>", b""),
+    ],
+)
+def test_only_the_bytes_of_a_picture_are_taken_from_a_browser(kind, offered, taken):
+    data = QMimeData()
+    data.setData(kind, offered)
+    assert Parcel.of(data) == Parcel(picture=taken)
+
+
+def test_enlarged_pictures_fill_the_window_and_the_review_goes_on(user):
+    before = user.canvas.size()
+    user.press("E")
+    assert user.canvas.width() > 0.95 * user.window.width()
+    assert user.canvas.height() > 1.3 * before.height()
+    user.press("C", "Right")
+    assert user.page.gallery.row == 2
+    assert user.entries()[-1] == "astronaut.jpg\n5 verified  ·  1 marked"
+    user.press("E")
+    assert user.canvas.size() == before
+
+
 def test_a_picture_named_at_the_launch_is_searched_for(launch, searched_sample, tmp_path):
     user = launch(None, shutil.copytree(searched_sample, tmp_path / "case"), sample.MIRRORED)
     assert user.inspector.verdict.text() == "Identical"
@@ -106,7 +137,7 @@ def test_a_box_searches_for_that_region_alone(user):
     user.select("astronaut-splice")
     outline = user.inspector.comparison.regions[0].query_outline
     corners = np.array([outline.min(axis=0), outline.max(axis=0)])
-    user.drag(user.canvas, *user.canvas.panes[0].to_screen(corners))
+    user.box(corners)
 
     x, y, width, height = user.window.searches.search.region
     assert np.array([[x, y], [x + width, y + height]]) == pytest.approx(corners, abs=3)
@@ -167,6 +198,7 @@ def test_review_by_keyboard_is_stored_filtered_and_undone(user):
     assert user.window.searches.search.id == query.id
     user.open_entry(COFFEE.name)
     user.press("U", "U")
+    assert "coffee.jpg\n2 verified  ·  all marked" in user.entries()
     assert user.window.searches.search.query.name == str(CAT)
     user.press("Ctrl+Z")
     assert (user.window.searches.search.query.name, user.page.gallery.row) == (str(COFFEE), 1)

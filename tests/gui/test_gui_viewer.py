@@ -41,7 +41,8 @@ def canvas(qtbot):
     canvas = Canvas("Pictures")
     qtbot.addWidget(canvas)
     canvas.resize(836, 400)  # which shows the first picture at 100%
-    canvas.show_panes([Pane(flat(0), ""), Pane(flat(0, HALF), "")], [region()])
+    canvas.show_panes([Pane(flat(0), ""), Pane(flat(0, HALF), "")])
+    canvas.regions = [region()]
     canvas.show()
     return canvas
 
@@ -124,3 +125,11 @@ def test_a_thumbnail_aligns_as_its_full_picture_would():
     aligned = align(texture(), SIZE, thumbnail, SIZE, region(np.eye(3)))
     assert cv2.absdiff(aligned.query, aligned.match)[2:-2, 2:-2].mean() < 2
     assert not glowing(aligned.difference).any()
+
+
+@pytest.mark.parametrize(("size", "stacked"), [((900, 400), False), ((400, 900), True)])
+def test_a_pair_is_laid_out_whichever_way_shows_it_larger(canvas, size, stacked):
+    canvas.resize(*size)
+    first, second = canvas.panes
+    assert (first.frame.bottom() < second.frame.top()) == stacked
+    assert (first.frame.right() < second.frame.left()) != stacked

@@ -4,6 +4,8 @@ import shutil
 import sys
 from collections import Counter
 from itertools import product
+from pathlib import Path
+from threading import Event
 from unittest.mock import patch
 
 import pytest
@@ -21,6 +23,7 @@ from PySide6.QtWidgets import (
 
 from tiepoint.app.gui.base.theme import Tone
 from tiepoint.app.gui.dialogs.case import NewCaseDialog
+from tiepoint.app.gui.state.warm_up import WarmUp
 from tiepoint.engine import Case, sample
 from tiepoint.engine.tuning import Pooling, Profile
 
@@ -58,7 +61,7 @@ def test_from_an_empty_window_to_an_unplugged_source(launch, tmp_path):
     assert user.entries() == ["All sources\n1 picture", "drive\n1 picture  ·  1 not read"]
     user.page.tabs.setCurrentIndex(1)
     user.wait()
-    assert [place for place, _ in user.page.unread.rows.items] == [str(drive / "notes.txt")]
+    assert [place for place, _ in user.page.unread.rows.items] == [str(Path("drive", "notes.txt"))]
 
     user.quit()
     drive.rename(tmp_path / "elsewhere")
@@ -92,18 +95,52 @@ def test_from_an_empty_window_to_an_unplugged_source(launch, tmp_path):
 
 def test_indexing_that_is_paused_or_closed_on_resumes(launch):
     user = launch()
-    user.drop(sample.ARCHIVE, wait=False)
-    user.wait(lambda: user.window.commands.pause.isEnabled())
-    user.window.commands.pause.trigger()
-    user.wait()
-    assert user.window.commands.resume.isEnabled()
-    user.window.commands.resume.trigger()
-    user.quit()
+    commands, index = user.window.commands, Case.index
+
+    def index_once_stopped(*arguments, stop, **options):
+        stop.wait()
+        return index(*arguments, stop=stop, **options)
+
+    with patch.object(Case, "index", index_once_stopped):
+        user.drop(sample.ARCHIVE, wait=False)
+        user.wait(commands.pause.isEnabled)
+        user.press("Ctrl+P")
+        assert commands.resume.isEnabled()
+        commands.resume.trigger()
+        user.quit()
 
     user = launch()
     user.click("Resume Indexing")
     assert user.case.status().indexed == len(list(sample.ARCHIVE.iterdir()))
     assert not user.window.commands.resume.isEnabled()
+
+
+def test_indexing_waits_for_the_kernels_so_that_they_are_compiled_once(launch):
+    user, compiled, began_compiled = launch(), Event(), []
+    with patch.multiple(
+        Case, warm_up=lambda *_: compiled.wait(), index=lambda *_, **__: began_compiled.append(compiled.is_set())
+    ):
+        WarmUp(user.window.session)
+        user.drop(sample.ARCHIVE, wait=False)
+        user.wait(lambda: user.window.evidence.sources)
+        compiled.set()
+        user.wait()
+    assert began_compiled == [True]
+
+
+def test_the_evidence_is_filtered_by_name_and_its_tiles_can_grow(user, launch):
+    user.press("/")
+    user.type("COFFEE")
+    user.press("Return")
+    assert user.page.tabs.tabText(0) == "Pictures  2"
+    user.press("Right")
+    assert user.page.gallery.accessibleDescription().startswith("coffee-filter.jpg")
+
+    before = user.page.gallery.visualRect(user.page.gallery.currentIndex()).width()
+    user.press("Ctrl+=")
+    user.quit()
+    gallery = launch().page.gallery
+    assert gallery.visualRect(gallery.currentIndex()).width() > 1.3 * before
 
 
 def test_a_search_of_part_of_the_evidence_says_so_and_is_repeated_on_the_whole(launch):

@@ -19,7 +19,7 @@ from PySide6.QtCore import (
     QRect,
     Qt,
 )
-from PySide6.QtGui import QFont, QPainter, QPaintEvent, QRegion
+from PySide6.QtGui import QFocusEvent, QFont, QPainter, QPaintEvent, QRegion
 from PySide6.QtWidgets import QAbstractItemView, QStyle, QStyleOptionViewItem
 
 from tiepoint.app.gui.base.theme import Tone, icon
@@ -28,7 +28,6 @@ Index = QModelIndex | QPersistentModelIndex
 
 _MARGIN = 8
 _HEADING_HEIGHT = 30
-_NARROWEST_TILE = 128
 _PICTURE_SHAPE = 0.72  # height over width: a little flatter than 4:3, the commonest photograph
 
 
@@ -43,8 +42,9 @@ class Section:
 
 
 class Grid(QAbstractItemView):
-    def __init__(self, name: str, model: QAbstractItemModel) -> None:
+    def __init__(self, name: str, model: QAbstractItemModel, narrowest_tile: int) -> None:
         super().__init__()
+        self._narrowest_tile = narrowest_tile
         self.set_sections([])  # these two come first, since the setters below lay the view out
         self.setModel(model)
         self.setAccessibleName(name)
@@ -60,9 +60,14 @@ class Grid(QAbstractItemView):
         self.updateGeometries()
         self.viewport().update()
 
+    def resize_tiles(self, narrowest: int) -> None:
+        self._narrowest_tile = narrowest
+        self.set_sections(self._sections)
+        self.scrollTo(self.currentIndex())
+
     def updateGeometries(self) -> None:
         width = self.viewport().width() - _MARGIN
-        self._columns = max(1, width // _NARROWEST_TILE)
+        self._columns = max(1, width // self._narrowest_tile)
         self._tile_width = max(1, width // self._columns)
         self._tile_height = round(self._tile_width * _PICTURE_SHAPE) + 2 * self.fontMetrics().height() + _MARGIN
         self._first_rows: list[int] = []
@@ -125,6 +130,9 @@ class Grid(QAbstractItemView):
 
     def keyboardSearch(self, search: str) -> None:
         """Letters are review keys here; searching would also read every row."""
+
+    def focusInEvent(self, event: QFocusEvent) -> None:
+        """Qt would make the first item current, and so show a picture that nobody asked for."""
 
     def paintEvent(self, event: QPaintEvent) -> None:
         option = QStyleOptionViewItem()

@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 from PySide6.QtCore import QObject, Qt, Signal
 
 from tiepoint.engine.errors import TiepointError
+from tiepoint.engine.text import plain
 
 T = TypeVar("T")
 
@@ -16,10 +17,11 @@ T = TypeVar("T")
 def explain(error: BaseException) -> str:
     """An error as a sentence with a next step."""
     if isinstance(error, TiepointError):
-        return str(error)
+        return plain(error)
     if isinstance(error, OSError):
-        return f"{error.strerror or error}: check that {error.filename or 'the drive'} can be reached, then try again."
-    logging.getLogger(__name__).error("A background job failed", exc_info=error)
+        place = error.filename or "the drive"
+        return plain(f"{error.strerror or error}: check that {place} can be reached, then try again.")
+    logging.getLogger(__name__).error("An unexpected problem", exc_info=error)
     return f"Tiepoint met an unexpected problem ({error!r}). Try again, and report it if it comes back."
 
 

@@ -5,6 +5,7 @@ from functools import partial
 from typing import Any, Generic, TypeVar
 
 from PySide6.QtCore import QAbstractTableModel, QItemSelectionModel, QModelIndex, QObject, Qt
+from PySide6.QtGui import QFocusEvent
 from PySide6.QtWidgets import QAbstractItemView, QTableView
 
 from tiepoint.app.gui.base.grid import Index
@@ -79,6 +80,9 @@ class Table(QTableView):
 
     def keyboardSearch(self, search: str) -> None:
         """Letters are review keys here; searching would also read every row."""
+
+    def focusInEvent(self, event: QFocusEvent) -> None:
+        """Qt would make the first row current without selecting it."""
 
 
 def text_table(name: str, columns: Mapping[str, int], rows: Sequence[Sequence[object]]) -> Table:

@@ -44,6 +44,8 @@ class Tone(Enum):
         self.colour = QColor()
 
 
+_SCHEMES = {Theme.SYSTEM: Qt.ColorScheme.Unknown, Theme.LIGHT: Qt.ColorScheme.Light, Theme.DARK: Qt.ColorScheme.Dark}
+_FONT_SCALES = {"display": 2, "title": 1.22, "small": 0.89}  # of the system's font: 9 points on Windows, 13 on macOS
 _PALETTE = {
     QPalette.ColorRole.Window: Tone.WINDOW,
     QPalette.ColorRole.WindowText: Tone.INK,
@@ -72,6 +74,7 @@ def logo() -> QIcon:
 def apply_theme(theme: Theme) -> None:
     app = QApplication.instance()
     assert isinstance(app, QApplication)
+    app.styleHints().setColorScheme(_SCHEMES[theme])  # for the title bar and the system's own dialogs
     system_is_dark = app.styleHints().colorScheme() == Qt.ColorScheme.Dark
     dark = system_is_dark if theme is Theme.SYSTEM else theme is Theme.DARK
     if Tone.WINDOW.colour == QColor(Tone.WINDOW.value[dark]):
@@ -87,4 +90,5 @@ def apply_theme(theme: Theme) -> None:
     app.setPalette(palette)
     sheet = Template(Path(resources.__file__).with_name("window.qss").read_text(encoding="utf-8"))
     colours = {tone.name.lower(): tone.colour.name() for tone in Tone}
-    app.setStyleSheet(sheet.substitute(colours, icons=ICONS.as_posix()))
+    sizes = {name: f"{app.font().pointSizeF() * scale:.0f}pt" for name, scale in _FONT_SCALES.items()}
+    app.setStyleSheet(sheet.substitute(colours | sizes, icons=ICONS.as_posix()))

@@ -11,8 +11,9 @@ from PySide6.QtWidgets import QRadioButton, QWidget
 
 from tiepoint.app.gui.base.widgets import STRETCH, column, fill, label, row, ticked
 from tiepoint.app.gui.dialogs.prompts import Dialog, choose_target
-from tiepoint.app.gui.dialogs.task import Advance, Result, TaskDialog
+from tiepoint.app.gui.dialogs.task import Result, TaskDialog
 from tiepoint.app.gui.state.session import Session
+from tiepoint.engine.progress import OnCount
 from tiepoint.engine.reports.options import Pictures, ReportOptions, Scope
 from tiepoint.engine.text import plain
 
@@ -69,7 +70,7 @@ class ExportDialog(Dialog):
             return
         case, options = self._session.case, ReportOptions(self.scope.value, self.pictures.value, self._selection)
 
-        def write(advance: Advance) -> Result:
+        def write(advance: OnCount) -> Result:
             return written("The report is written", case.report(out, options, advance))
 
         self.accept()

@@ -11,10 +11,11 @@ from tiepoint.app.gui.base.widgets import STRETCH, button, label, row
 from tiepoint.app.gui.context import Context
 from tiepoint.app.gui.dialogs.export import written
 from tiepoint.app.gui.dialogs.prompts import Dialog, choose_file, choose_target, confirm
-from tiepoint.app.gui.dialogs.task import Advance, Result, TaskDialog
+from tiepoint.app.gui.dialogs.task import Result, TaskDialog
 from tiepoint.app.gui.state.subjects import place
 from tiepoint.engine.hashlists import flagging
 from tiepoint.engine.hashlists.writing import export_hashes
+from tiepoint.engine.progress import OnCount
 from tiepoint.engine.reports.options import HashFormat
 from tiepoint.engine.store.hash_lists import Flag, FlaggedFile, HashList
 from tiepoint.engine.text import plain
@@ -32,7 +33,7 @@ class HashListsDialog(Dialog):
         self._session, self._evidence = context.session, context.evidence
         self.lists = Rows[HashList](
             {
-                "List": lambda each: each.name,
+                "List": lambda each: plain(each.name),
                 "Flags as": lambda each: each.flag.capitalize(),
                 "Format": lambda each: each.format,
                 "Entries": lambda each: each.entries or 0,
@@ -44,7 +45,7 @@ class HashListsDialog(Dialog):
             {
                 "Flagged file": lambda file: place(str(file.path), file.member),
                 "Flag": lambda file: file.hit.flag.capitalize(),
-                "List": lambda file: file.hit.list_name,
+                "List": lambda file: plain(file.hit.list_name),
                 "Listed as": lambda file: plain(file.hit.label),
             },
             self,
@@ -75,15 +76,16 @@ class HashListsDialog(Dialog):
         super().done(code)
 
     def import_list(self, flag: Flag) -> None:
-        def work(path: Path, advance: Advance) -> Result:
+        def work(path: Path, advance: OnCount) -> Result:
             added = flagging.import_list(self._session.case, path, flag, progress=advance)
-            return Result(True, "The list is imported", f"{added.name} flags {counted(added.hits, 'file')} as {flag}.")
+            hits = counted(added.hits, "file")
+            return Result(True, "The list is imported", f"{plain(added.name)} flags {hits} as {flag}.")
 
         if path := choose_file(self, "Import a Hash List"):
             self._run("Importing the list", partial(work, path))
 
     def export(self, format: HashFormat) -> None:
-        def work(out: Path, advance: Advance) -> Result:
+        def work(out: Path, advance: OnCount) -> Result:
             return written(
                 f"Exported {counted(export_hashes(self._session.case, out, format, advance), 'hash', 'hashes')}", out
             )
@@ -94,19 +96,19 @@ class HashListsDialog(Dialog):
     def _remove_current(self) -> None:
         name = self.lists.items[self.table.currentIndex().row()].name
 
-        def work(_: Advance) -> Result:
+        def work(_: OnCount) -> Result:
             flagging.remove_list(self._session.case, name)
             return Result(True, "The list is removed")
 
         confirm(
             self,
             "Remove List",
-            f"Remove “{name}” and its flags from the case?",
+            f"Remove “{plain(name)}” and its flags from the case?",
             "Remove",
             lambda: self._run("Removing the list", work),
         )
 
-    def _run(self, doing: str, work: Callable[[Advance], Result]) -> None:
+    def _run(self, doing: str, work: Callable[[OnCount], Result]) -> None:
         task = TaskDialog(self, self._session, doing, work)
         task.finished.connect(self._load)
         task.finished.connect(self._evidence.refresh_flags)

@@ -3,18 +3,20 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QWidget
+from PySide6.QtCore import QModelIndex, Qt
+from PySide6.QtWidgets import QPlainTextEdit, QWidget
 
 from tiepoint.app.gui.base.tables import text_table
 from tiepoint.app.gui.base.theme import Tone
-from tiepoint.app.gui.base.widgets import Glyph, fill, label, progress_bar, row, show_progress
+from tiepoint.app.gui.base.widgets import Glyph, column, fill, label, named, progress_bar, row, show_progress
 from tiepoint.app.gui.dialogs.prompts import Dialog
 from tiepoint.app.gui.panels.badges import Badge
 from tiepoint.app.gui.state.session import Session
 from tiepoint.engine.errors import TiepointError
+from tiepoint.engine.progress import OnCount
 
-Advance = Callable[[int, int], None]  # done, total
+_MOST_LINES, _OTHER_LINES = 12, 13  # the rows of a table that are seen at once, and the height of all else
+_PROSE_WIDTH = 200  # of a column; narrower ones hold a word or a number
 _BADGES = {True: Badge("check-circle", Tone.GOOD), False: Badge("alert", Tone.BAD), None: Badge("history")}
 
 
@@ -29,7 +31,7 @@ class Result:
 
 
 class TaskDialog(Dialog):
-    def __init__(self, parent: QWidget, session: Session, doing: str, work: Callable[[Advance], Result]) -> None:
+    def __init__(self, parent: QWidget, session: Session, doing: str, work: Callable[[OnCount], Result]) -> None:
         super().__init__(parent, doing, width=480)
         self.outcome: Result | None = None
         self._glyph, self.title, self.text = Glyph(28), label(f"{doing}…", "title"), label(role="muted", wrap=True)
@@ -52,7 +54,7 @@ class TaskDialog(Dialog):
         self._session.tasks.drop(self)
         super().done(code)
 
-    def _start(self, work: Callable[[Advance], Result]) -> None:
+    def _start(self, work: Callable[[OnCount], Result]) -> None:
         def failed(message: str) -> None:
             self._show(Result(False, "That did not work", message))
 
@@ -80,9 +82,28 @@ class TaskDialog(Dialog):
         self.dismiss.setText("Close")
         for text, clicked in result.buttons.items():
             self.add_button(text, clicked)
+        centre = self.geometry().center()
         if result.rows:
             self._body.show()
-            fill(self._body, text_table(result.title, result.columns, result.rows))
-            self.resize(sum(result.columns.values()) + 60, 460)
+            fill(self._body, _readable_table(result))
+            lines = min(len(result.rows), _MOST_LINES) + _OTHER_LINES
+            self.resize(sum(result.columns.values()) + 60, lines * (self.fontMetrics().height() + 6))
         else:
             self.adjustSize()
+        self.move(self.pos() + centre - self.geometry().center())
+
+
+def _readable_table(result: Result) -> QWidget:
+    """The table, above the selected row in full: its cells are often too long to be read."""
+    table = text_table(result.title, result.columns, result.rows)
+    whole = named(QPlainTextEdit(readOnly=True, tabChangesFocus=True), "The selected row in full")
+    whole.setFixedHeight(4 * whole.fontMetrics().height() + 12)
+
+    def show(index: QModelIndex) -> None:
+        cells = [(heading, index.siblingAtColumn(place).data()) for place, heading in enumerate(result.columns)]
+        whole.setPlainText("\n".join(f"{name}: {text}" for name, text in cells if result.columns[name] >= _PROSE_WIDTH))
+
+    table.selectionModel().currentRowChanged.connect(show)
+    table.selectRow(0)
+    table.setTextElideMode(Qt.TextElideMode.ElideRight)
+    return column(table, whole, grow=table)

@@ -4,11 +4,10 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 from PySide6.QtCore import QSignalBlocker
-from PySide6.QtWidgets import QTabWidget
+from PySide6.QtWidgets import QLineEdit, QTabWidget
 
 from tiepoint.app.gui.base.grid import Section
 from tiepoint.app.gui.base.widgets import (
-    STRETCH,
     Choice,
     ElidedLabel,
     Placeholder,
@@ -21,19 +20,19 @@ from tiepoint.app.gui.base.widgets import (
     tool,
 )
 from tiepoint.app.gui.context import Context
-from tiepoint.app.gui.dialogs.prompts import ask_text, choose_folder, confirm
 from tiepoint.app.gui.pages.page import FIRST_START, Page
 from tiepoint.app.gui.panels.badges import FLAGS
 from tiepoint.app.gui.panels.gallery import Gallery
 from tiepoint.app.gui.panels.notice import Notice
-from tiepoint.app.gui.panels.sources import SourceList
+from tiepoint.app.gui.panels.sources import SourceList, SourcePanel
 from tiepoint.app.gui.panels.tiles import Tile
 from tiepoint.app.gui.panels.unread import UnreadList
 from tiepoint.app.gui.state.comparison import Focus
 from tiepoint.app.gui.state.pictures import Pictures
-from tiepoint.engine.results import Picture
+from tiepoint.engine.results import Picture, Status
 from tiepoint.engine.store.hash_lists import Flag
 from tiepoint.engine.text import plain
+from tiepoint.engine.wording import counted
 
 
 class EvidencePage(Page):
@@ -43,14 +42,8 @@ class EvidencePage(Page):
     def __init__(self, context: Context) -> None:
         super().__init__(context)
         commands, self._evidence = context.commands, context.evidence
-        self._source_actions = (commands.rename, commands.relocate, commands.remove_source)
-        self.entries = SourceList(context, (commands.rescan, *self._source_actions))
-        top = header(
-            label("Sources", "strong"),
-            STRETCH,
-            *map(tool, (commands.remove_source, commands.rescan, commands.add_folder)),
-        )
-        self.sidebar = column(top, self.entries, spacing=0, role="panel")
+        self.sidebar = SourcePanel(context)
+        self.entries = self.sidebar.entries
 
         self.pictures = Pictures(context.session)
         menu = (commands.find_copies, commands.find_clones)
@@ -64,21 +57,23 @@ class EvidencePage(Page):
         self.tabs = named(QTabWidget(), "What the source holds")
         self.tabs.addTab(self._browser, "Pictures")
         self.tabs.addTab(self.unread, "Not read")
+        self.names = QLineEdit(placeholderText="Filter by name  (/)", clearButtonEnabled=True)
+        self.names.setAccessibleName("Filter by name or folder")
+        self.names.setFixedWidth(170)
         self._name, self._path = label(role="title"), ElidedLabel("muted")
         self._path.setContentsMargins(10, 0, 10, 0)
         self.unplugged = Notice(button("Locate…", commands.relocate.trigger))
-        top = header(self._name, self._path, self._hide_known, self.flag, grow=self._path)
+        top = header(self._name, self._path, self._hide_known, self.flag, self.names, grow=self._path)
         self.listing = column(top, self.unplugged, self.tabs, spacing=0, grow=self.tabs, role="panel")
         self._current: Picture | None = None
 
-        commands.rescan.triggered.connect(self._rescan)
-        commands.rename.triggered.connect(self._rename)
-        commands.relocate.triggered.connect(self._relocate)
-        commands.remove_source.triggered.connect(self._remove)
+        self.names.returnPressed.connect(lambda: self.gallery.setFocus())
+        self.tabs.currentChanged.connect(lambda: self.names.setEnabled(self.tabs.currentWidget() is self._browser))
         for signal in (
             self.entries.chosen,
             self.tabs.currentChanged,
             self.flag.currentIndexChanged,
+            self.names.textChanged,
             self._evidence.flags_changed,
         ):
             signal.connect(self.enter)
@@ -95,11 +90,11 @@ class EvidencePage(Page):
         self._show_source()
         if not self.listing.isVisible():
             return
-        source_id, wanted = self.entries.source_id, self.flag.value
+        source_id, wanted, name = self.entries.source_id, self.flag.value, self.names.text().strip()
         flags, hidden = self._evidence.flags, self._evidence.hidden
 
         def read() -> Sequence[int]:
-            ids = self.context.session.case.picture_ids(source_id)
+            ids = self.context.session.case.picture_ids(source_id, name)
             if wanted:
                 return [id for id in ids if flags.get(id) is wanted]
             return [id for id in ids if id not in hidden] if hidden else ids
@@ -107,6 +102,11 @@ class EvidencePage(Page):
         self.context.session.listing.run(read, self.show_pictures, topic=self)
         if self.tabs.currentWidget() is self.unread:
             self.unread.load(source_id)
+
+    def filter_names(self) -> None:
+        self.tabs.setCurrentWidget(self._browser)
+        self.names.setFocus()
+        self.names.selectAll()
 
     def _follow_scan(self) -> None:
         """While a scan runs, the lists keep up as fast as they can be read."""
@@ -117,9 +117,6 @@ class EvidencePage(Page):
 
     def _show_source(self) -> None:
         source = self.entries.current
-        for action in self._source_actions:
-            action.setEnabled(source is not None)
-        self.context.commands.rescan.setEnabled(bool(self._evidence.sources))
         self._name.setText(plain(source.name) if source else "All sources")
         self._path.setText(plain(source.path) if source else "")
         gone = source and not source.available
@@ -129,7 +126,8 @@ class EvidencePage(Page):
         for control in (self.flag, self._hide_known):
             control.setVisible(bool(self._evidence.flags or self.flag.value))
         if counts := source or self._evidence.status:
-            self.tabs.setTabText(1, f"Not read  {counts.unread:,}")
+            parts = counts.unread_parts if isinstance(counts, Status) else 0
+            self.tabs.setTabText(1, f"Not read  {counts.unread:,}" + f" and {counted(parts, 'part')}" * bool(parts))
 
     def show_pictures(self, ids: Sequence[int]) -> None:
         scrolled, row = self.gallery.verticalScrollBar().value(), None
@@ -143,7 +141,9 @@ class EvidencePage(Page):
             self.gallery.verticalScrollBar().setValue(scrolled)
         self.tabs.setTabText(0, f"Pictures  {len(ids):,}")
         self._browser.setCurrentIndex(len(ids) > 0)
-        if self._evidence.activity.progress:
+        if self.names.text() or self.flag.value or self._evidence.hidden:
+            self._empty.say("filter-outline", "No picture passes the filters")
+        elif self._evidence.activity.progress:
             self._empty.say("timer-sand", "Indexing…", f"Pictures appear here as they are read.\n{FIRST_START}")
         else:
             self._empty.say("folder-plus-outline", "No pictures to show", "Drop a folder here to add it as evidence.")
@@ -161,24 +161,3 @@ class EvidencePage(Page):
             return Tile("")
         flag = self._evidence.flags.get(picture.id)
         return Tile.of(picture, badges=[FLAGS[flag]] if flag else [])
-
-    def _rescan(self) -> None:
-        source = self.entries.current if self.entries.isVisible() else None
-        self._evidence.scan([source] if source else [source for source in self._evidence.sources if source.available])
-
-    def _rename(self) -> None:
-        if source := self.entries.current:
-            ask_text(
-                self.listing, "Rename Source", "Name", source.name, lambda name: self._evidence.rename(source, name)
-            )
-
-    def _relocate(self) -> None:
-        if (source := self.entries.current) and (folder := choose_folder(self.listing, "Where Is the Source Now?")):
-            self._evidence.relocate(source, folder)
-
-    def _remove(self) -> None:
-        if source := self.entries.current:
-            question = (
-                f"Remove “{plain(source.name)}” from the case? Its files are not touched, and your marks are kept."
-            )
-            confirm(self.listing, "Remove Source", question, "Remove", lambda: self._evidence.remove(source))

@@ -1,5 +1,9 @@
 """Families of copies, found with no query."""
 
+from collections.abc import Sequence
+
+from PySide6.QtWidgets import QWidget
+
 from tiepoint.app.gui.base.widgets import (
     STRETCH,
     Choice,
@@ -21,7 +25,7 @@ from tiepoint.app.gui.panels.tiles import Tile
 from tiepoint.app.gui.state.comparison import Focus
 from tiepoint.app.gui.state.groups import Groups, ids
 from tiepoint.app.gui.state.subjects import title
-from tiepoint.engine.results import Group, Match, Picture
+from tiepoint.engine.results import Group, Match, Picture, Source
 from tiepoint.engine.text import plain
 from tiepoint.engine.wording import counted
 
@@ -73,8 +77,9 @@ class GroupsPage(Page):
             first, second = self.first.value, self.second.value
             self.state.load((first, second) if first and second else None)
 
-    def take_keyboard(self) -> None:
-        self.results.setFocus()
+    @property
+    def keyboard(self) -> QWidget:
+        return self.results
 
     def _offer_sources(self) -> None:
         sources = self.context.evidence.sources
@@ -116,7 +121,7 @@ class GroupsPage(Page):
 
         def show(matches: list[Match]) -> None:
             self.headline.setText(_extent(group))
-            self.results.show_matches(subject, matches, _remarks(group))
+            self.results.show_matches(subject, matches, _remarks(group, self.context.evidence.sources))
 
         self.state.compare(group, subject, show)
 
@@ -136,10 +141,17 @@ class GroupsPage(Page):
             self.placeholder.say("image-multiple-outline", "Which pictures are copies?", advice)
 
 
-def _remarks(group: Group) -> dict[int, str]:
+def _remarks(group: Group, sources: Sequence[Source]) -> dict[int, str]:
+    """Of each member: its source, where there are several, and how complete it is."""
     titles = {member.picture.id: title(member.picture) for member in group.members}
-    crops = {member.picture.id: f"Crop of {titles[member.crop_of[0]]}" for member in group.members if member.crop_of}
-    return {group.members[0].picture.id: "Most complete", **crops}
+    names = {source.id: plain(source.name) for source in sources if len(sources) > 1}
+    remarks = {}
+    for member in group.members:
+        lies_in = dict.fromkeys(names.get(location.source_id, "") for location in member.picture.locations)
+        crop = f"Crop of {titles[member.crop_of[0]]}" if member.crop_of else ""
+        extent = "Most complete" if member is group.members[0] else crop
+        remarks[member.picture.id] = " · ".join(filter(None, (", ".join(filter(None, lies_in)), extent)))
+    return remarks
 
 
 def _extent(group: Group) -> str:

@@ -34,5 +34,7 @@ class Page(QObject):
     def enter(self) -> None:
         """Called as the page comes on show."""
 
-    def take_keyboard(self) -> None:
-        self.gallery.setFocus()
+    @property
+    def keyboard(self) -> QWidget:
+        """Where the arrow keys should go."""
+        return self.gallery

@@ -1,9 +1,8 @@
 """The queries, their matches, and the tuning."""
 
-from pathlib import PurePath
+from PySide6.QtWidgets import QWidget
 
 from tiepoint.app.gui.base.widgets import (
-    STRETCH,
     ElidedLabel,
     Glyph,
     Placeholder,
@@ -19,13 +18,12 @@ from tiepoint.app.gui.dialogs.prompts import confirm
 from tiepoint.app.gui.pages.page import FIRST_START, Page
 from tiepoint.app.gui.panels.badges import OUTCOMES, WARNING
 from tiepoint.app.gui.panels.notice import Notice
+from tiepoint.app.gui.panels.queries import QueryList
 from tiepoint.app.gui.panels.results import Results
-from tiepoint.app.gui.panels.sidebar import Sidebar
-from tiepoint.app.gui.panels.tiles import Tile
 from tiepoint.app.gui.panels.tuning import TuningPanel
 from tiepoint.app.gui.state.comparison import Focus
-from tiepoint.app.gui.state.searches import Entry, Searches
-from tiepoint.app.gui.state.subjects import place, title
+from tiepoint.app.gui.state.searches import Searches
+from tiepoint.app.gui.state.subjects import place
 from tiepoint.engine.results import Outcome, Search, UnreadQuery
 from tiepoint.engine.text import plain
 from tiepoint.engine.wording import counted, headline
@@ -42,13 +40,9 @@ class SearchPage(Page):
         super().__init__(context)
         self.searches = searches
         commands = context.commands
-        self.entries = Sidebar(
-            "Queries", self._tile, context.thumbnails, (commands.search_again, commands.remove_query)
-        )
-        self.tuning = TuningPanel(searches, commands)
-        buttons = map(tool, (commands.remove_query, commands.paste, commands.add_queries))
-        top = header(label("Queries", "strong"), STRETCH, *buttons)
-        self.sidebar = column(top, self.entries, self.tuning, spacing=0, grow=self.entries, role="panel")
+        self.queries, self.tuning = QueryList(context, searches), TuningPanel(searches, commands)
+        self.entries = self.queries.entries
+        self.sidebar = column(self.queries, self.tuning, spacing=0, grow=self.queries, role="panel")
 
         self.results = Results(context)
         self.gallery = self.results.grid
@@ -68,11 +62,9 @@ class SearchPage(Page):
         commands.search_all_again.triggered.connect(lambda: searches.repeat(searches.entries))
         commands.remove_query.triggered.connect(self._remove)
         commands.more.triggered.connect(searches.show_more)
-        self.entries.chosen.connect(searches.select)
         self.results.focused.connect(self.focused)
         self.results.exhausted.connect(searches.select_next_found)
         self.results.recalled.connect(searches.select_search)
-        searches.listed.connect(lambda: self.entries.show_items(list(searches.entries), searches.row))
         searches.listed.connect(self._show_state)
         searches.shown.connect(self._show_search)
         for source in (searches.activity, context.evidence.activity):
@@ -89,8 +81,9 @@ class SearchPage(Page):
         search = self.searches.search
         return frozenset((search.id, match.picture.id) for match in self.results.selected) if search else frozenset()
 
-    def take_keyboard(self) -> None:
-        self.results.setFocus()
+    @property
+    def keyboard(self) -> QWidget:
+        return self.results
 
     def _remove(self) -> None:
         question = "Remove this query and its results from the case? Your marks and notes are kept."
@@ -149,11 +142,3 @@ class SearchPage(Page):
         else:
             advice = "Files, a whole folder or a picture from a browser will do. You can also paste one."
             self.placeholder.say("image-search-outline", "Drop a picture to find its copies", advice)
-
-    def _tile(self, entry: Entry) -> Tile:
-        if isinstance(entry, UnreadQuery):
-            name = place(PurePath(entry.name).name, entry.member)
-            return Tile(name, "Could not be read", symbol="file-hidden", badges=[WARNING])
-        partial = [WARNING] if self.searches.is_partial(entry) else []
-        name = f"Region of {title(entry)}" if entry.region else title(entry)
-        return Tile(name, headline(entry), entry, badges=[OUTCOMES[entry.outcome], *partial])

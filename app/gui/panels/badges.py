@@ -40,6 +40,7 @@ OUTCOMES = {
     Outcome.TOO_LITTLE_DETAIL: Badge("blur", Tone.WARN),
     Outcome.LIKENESS_ONLY: Badge("approximately-equal"),
 }
+REVIEWED = Badge("check-all", Tone.GOOD)
 WARNING = Badge("alert-outline", Tone.WARN)
 NOTE = Badge("note-text-outline")
 CLONES = Badge("content-duplicate", Tone.ACCENT)

@@ -14,7 +14,7 @@ from tiepoint.app.gui.base.tables import Role, Rows, Table
 from tiepoint.app.gui.base.theme import Tone
 from tiepoint.app.gui.state.comparison import Side
 from tiepoint.app.gui.state.subjects import described, dimensions, places
-from tiepoint.engine.results import Picture
+from tiepoint.engine.results import Picture, SearchSummary
 from tiepoint.engine.store.hash_lists import Flag
 from tiepoint.engine.text import plain
 
@@ -48,13 +48,12 @@ class _Facts(Rows[Fact]):
 class FactsTable(Table):
     def __init__(self) -> None:
         facts = _Facts()
-        super().__init__("Details of the pictures", facts, (124, 0, 26), sortable=False)
+        super().__init__("Details of the pictures", facts, (124, 0, 28), sortable=False)
         self.facts = facts
         facts.setParent(self)
         self.setSelectionBehavior(QAbstractItemView.SelectionBehavior.SelectItems)
         self.setSelectionMode(QAbstractItemView.SelectionMode.SingleSelection)
         self.horizontalHeader().setMinimumSectionSize(0)
-        self.horizontalHeader().resizeSection(2, 28)
         for column in (1, 3):
             self.horizontalHeader().setSectionResizeMode(column, QHeaderView.ResizeMode.Stretch)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
@@ -99,6 +98,8 @@ def _place(flags: Mapping[int, Flag], side: Side) -> dict[str, str]:
         modified = _EPOCH + timedelta(seconds=location.modified_ns // 10**9)
         size = QLocale().formattedDataSize(location.n_bytes, 1, QLocale.DataSizeFormat.DataSizeSIFormat)
         facts["File"] = f"{size}, modified {modified:%Y-%m-%d %H:%M:%S} UTC"
+    elif isinstance(side.subject, SearchSummary) and side.subject.id:
+        facts["File"] = "Its bytes are kept in the case"
     return facts
 
 

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from PySide6.QtCore import QAbstractTableModel, QItemSelectionModel, Qt, Signal
 from PySide6.QtGui import QAction
 
-from tiepoint.app.gui.base.grid import Grid
+from tiepoint.app.gui.base.grid import Grid, Index
 from tiepoint.app.gui.panels.tiles import Tile, TileDelegate
 from tiepoint.app.gui.state.thumbnails import Thumbnails
 
@@ -21,12 +21,14 @@ class Gallery(Grid):
         thumbnails: Thumbnails,
         menu: Sequence[QAction],
     ) -> None:
-        super().__init__(name, model)
+        super().__init__(name, model, thumbnails.tile_width)
+        self._tile_at = tile_at
         self.setItemDelegate(TileDelegate(tile_at, thumbnails, self))
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
         self.addActions(menu)
         self.selectionModel().currentRowChanged.connect(self.moved)
         thumbnails.changed.connect(self.viewport().update)
+        thumbnails.resized.connect(lambda: self.resize_tiles(thumbnails.tile_width))
 
     @property
     def row(self) -> int | None:
@@ -46,3 +48,9 @@ class Gallery(Grid):
 
     def step(self, by: int) -> bool:
         return self.go_to(0 if self.row is None else self.row + by)
+
+    def currentChanged(self, current: Index, previous: Index) -> None:
+        """Qt tells screen readers about the items of its own views only."""
+        super().currentChanged(current, previous)
+        tile = self._tile_at(current.row()) if current.isValid() else Tile("")
+        self.setAccessibleDescription(f"{tile.title}\n{tile.detail}".strip())

@@ -1,10 +1,12 @@
 """The right of the window: the verdict, the pictures, the review and the facts."""
 
+from collections.abc import Sequence
+
 from PySide6.QtCore import QRect, Qt
 from PySide6.QtGui import QPixmap
 from PySide6.QtWidgets import QStackedWidget, QTabWidget
 
-from tiepoint.app.gui.base.widgets import ElidedLabel, Glyph, Placeholder, column, label, named, row, splitter
+from tiepoint.app.gui.base.widgets import ElidedLabel, Glyph, Placeholder, column, label, named, row, splitter, tool
 from tiepoint.app.gui.context import Context
 from tiepoint.app.gui.panels.badges import CLONES, NOTHING, RELATIONS, Badge
 from tiepoint.app.gui.panels.cues import CueBars
@@ -13,8 +15,8 @@ from tiepoint.app.gui.panels.review_bar import ReviewBar
 from tiepoint.app.gui.panels.stage import Stage
 from tiepoint.app.gui.state.comparison import Comparison, Focus
 from tiepoint.app.gui.state.subjects import described, title
-from tiepoint.engine.proof import Relation
-from tiepoint.engine.wording import RELATION_TITLES, counted, sentence
+from tiepoint.engine.proof import Region, Relation
+from tiepoint.engine.wording import RELATION_TITLES, changes, counted, sentence
 
 _MEANINGS = {
     Relation.IDENTICAL: "Verified by SHA-256",
@@ -40,8 +42,10 @@ class Inspector(QStackedWidget):
         self.tabs = named(QTabWidget(), "About the pictures")
         self.tabs.addTab(self.facts, "Details")
         self.tabs.addTab(self.cues, "Why it ranks here")
-        verdict = row(self._glyph, self.verdict, self.meaning, spacing=8, grow=self.meaning)
-        self._heading = column(verdict, self.sentence, margins=(12, 9, 12, 8), spacing=3)
+        self._enlarge = tool(context.commands.enlarge)
+        self.verdict.setMinimumHeight(self._enlarge.sizeHint().height())
+        verdict = row(self._glyph, self.verdict, self.meaning, self._enlarge, spacing=8, grow=self.meaning)
+        self._heading = column(verdict, self.sentence, margins=(12, 6, 8, 8), spacing=0)
         above = column(self._heading, self.stage, self.review, spacing=0, grow=self.stage, role="panel")
         below = column(self.tabs, role="panel")
         self.halves = splitter(Qt.Orientation.Vertical, {above: 460, below: 200}, grow=above)
@@ -50,6 +54,7 @@ class Inspector(QStackedWidget):
         self.addWidget(nothing)
         self.addWidget(self.halves)
 
+        context.commands.enlarge.toggled.connect(below.setHidden)
         self.comparison.refocused.connect(self._show)
         self.comparison.rescored.connect(self._show)
         self.comparison.refined.connect(self._show_facts)
@@ -60,13 +65,18 @@ class Inspector(QStackedWidget):
         """The pictures as they are on screen, under their verdict."""
         above = self._heading.parentWidget()
         assert above
-        return above.grab(QRect(0, 0, above.width(), self._heading.height() + self.stage.canvas.height()))
+        self._enlarge.hide()
+        picture = above.grab(QRect(0, 0, above.width(), self._heading.height() + self.stage.canvas.height()))
+        self._enlarge.show()
+        return picture
 
     def _show(self) -> None:
         focus, commands = self.comparison.focus, self._commands
         self.setCurrentIndex(focus is not None)
         for action in (commands.find_copies, commands.find_region, commands.find_clones, commands.save_view):
             action.setEnabled(focus is not None)
+        commands.enlarge.setChecked(commands.enlarge.isChecked() and focus is not None)
+        commands.enlarge.setEnabled(focus is not None)
         self.review.show_focus(focus)
         self.cues.show_cues(focus.match.cues if focus and focus.match else {})
         self.tabs.setTabVisible(1, bool(self.cues.cues))
@@ -85,21 +95,18 @@ class Inspector(QStackedWidget):
         if self.comparison.proving:
             return Badge("timer-sand"), "Comparing", "", "Looking for tie points…"
         if proof := self.comparison.proof:
-            words = sentence(proof, described(focus.subject).size)
+            words = sentence(proof, described(focus.subject).size, self.comparison.names[0].lower())
             return RELATIONS[proof.relation], RELATION_TITLES[proof.relation], _MEANINGS[proof.relation], words
+        name = title(focus.subject)
         if focus.clones:
             found = counted(len(focus.clones), "repeated region")
-            return CLONES, found, title(focus.subject), "Outlines of one colour hold the same pixels."
+            return CLONES, found, name, _cloned(focus.clones)
         if focus.clones is not None:
-            return (
-                NOTHING,
-                "No clones found",
-                title(focus.subject),
-                "No region of this picture is repeated in it.",
-            )
-        return (
-            Badge("image-outline"),
-            "Picture",
-            title(focus.subject),
-            "Drag a box on it to search for that region alone.",
-        )
+            return NOTHING, "No clones found", name, "No region of this picture was found again in it."
+        return Badge("image-outline"), "Picture", name, "Drag a box on it to search for that region alone."
+
+
+def _cloned(regions: Sequence[Region]) -> str:
+    if len(regions) > 1:
+        return "Outlines with one number hold the same pixels."
+    return f"The two outlines hold the same pixels, {', '.join(changes(regions[0]))}."

@@ -1,10 +1,14 @@
-"""The sources of a case as a sidebar, under a line for all of them."""
+"""The sources of a case as a sidebar, and the commands that change them."""
 
 from collections.abc import Sequence
+from functools import partial
 
 from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QWidget
 
+from tiepoint.app.gui.base.widgets import STRETCH, column, fill, header, label, tool
 from tiepoint.app.gui.context import Context
+from tiepoint.app.gui.dialogs.prompts import ask_text, choose_folder, confirm
 from tiepoint.app.gui.panels.badges import WARNING, Badge
 from tiepoint.app.gui.panels.sidebar import Sidebar
 from tiepoint.app.gui.panels.tiles import Tile
@@ -14,6 +18,8 @@ from tiepoint.engine.wording import counted
 
 
 class SourceList(Sidebar[Source | None]):
+    """None stands for all sources, on the first line."""
+
     def __init__(self, context: Context, menu: Sequence[QAction] = ()) -> None:
         super().__init__("Sources", self._tile, context.thumbnails, menu)
         self._evidence = context.evidence
@@ -46,3 +52,44 @@ class SourceList(Sidebar[Source | None]):
         return Tile(
             name, pictures + (f"  ·  {source.unread:,} not read" if source.unread else ""), symbol="folder-outline"
         )
+
+
+class SourcePanel(QWidget):
+    def __init__(self, context: Context) -> None:
+        super().__init__()
+        commands, self._evidence = context.commands, context.evidence
+        self._rescan_action = commands.rescan
+        self._source_actions = (commands.rename, commands.relocate, commands.remove_source)
+        self.entries = SourceList(context, (commands.rescan, *self._source_actions))
+        buttons = map(tool, (commands.remove_source, commands.rescan, commands.add_folder))
+        fill(self, column(header(label("Sources", "strong"), STRETCH, *buttons), self.entries, spacing=0, role="panel"))
+
+        commands.rescan.triggered.connect(self._rescan)
+        commands.rename.triggered.connect(self._rename)
+        commands.relocate.triggered.connect(self._relocate)
+        commands.remove_source.triggered.connect(self._remove)
+        self.entries.chosen.connect(self._enable)
+        self._evidence.changed.connect(self._enable)
+        self._enable()
+
+    def _enable(self) -> None:
+        for action in self._source_actions:
+            action.setEnabled(self.entries.current is not None)
+        self._rescan_action.setEnabled(bool(self._evidence.sources))
+
+    def _rescan(self) -> None:
+        source = self.entries.current if self.isVisible() else None
+        self._evidence.scan([source] if source else [source for source in self._evidence.sources if source.available])
+
+    def _rename(self) -> None:
+        if source := self.entries.current:
+            ask_text(self, "Rename Source", "Name", source.name, partial(self._evidence.rename, source))
+
+    def _relocate(self) -> None:
+        if (source := self.entries.current) and (folder := choose_folder(self, "Where Is the Source Now?")):
+            self._evidence.relocate(source, folder)
+
+    def _remove(self) -> None:
+        if source := self.entries.current:
+            question = f"Remove “{plain(source.name)}” from the case? Its files are untouched, and your marks are kept."
+            confirm(self, "Remove Source", question, "Remove", lambda: self._evidence.remove(source))

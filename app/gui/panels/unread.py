@@ -11,7 +11,7 @@ from tiepoint.app.gui.state.session import Session
 from tiepoint.app.gui.state.subjects import place
 from tiepoint.engine.text import plain
 
-Unread = tuple[str, str]  # the place and the reason
+Unread = tuple[str, str]  # the place, from its source's folder on, and the reason
 
 
 class UnreadList(QWidget):
@@ -21,7 +21,7 @@ class UnreadList(QWidget):
         self._by_reason: dict[str | None, list[Unread]] = {None: []}
         self.rows = Rows[Unread]({"File": itemgetter(0), "Why it was not read": itemgetter(1)}, self)
         self.reason = Choice[str | None]("Filter by reason", {None: "Any reason"})
-        table = Table("Files that were not read", self.rows, (330,))
+        table = Table("Files that were not read", self.rows, (290,))
         nothing = Placeholder()
         nothing.say("check-all", "Every file was read")
         self._stack = stack(nothing, column(row(self.reason, margins=(12, 8, 8, 4)), table, spacing=0))
@@ -29,10 +29,13 @@ class UnreadList(QWidget):
         self.reason.currentIndexChanged.connect(self._filter)
 
     def load(self, source_id: int | None) -> None:
+        case = self._session.case
+
         def read() -> dict[str | None, list[Unread]]:
             by_reason: dict[str | None, list[Unread]] = {None: []}
-            for file in chain(self._session.case.unread(source_id), self._session.case.unread_parts(source_id)):
-                unread = (place(str(file.path), file.member), plain(file.reason))
+            above = {source.id: source.path.parent for source in case.sources()}
+            for file in chain(case.unread(source_id), case.unread_parts(source_id)):
+                unread = (place(str(file.path.relative_to(above[file.source_id])), file.member), plain(file.reason))
                 by_reason[None].append(unread)
                 by_reason.setdefault(unread[1], []).append(unread)
             return by_reason

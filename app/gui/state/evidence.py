@@ -87,7 +87,8 @@ class Evidence(QObject):
         if status is None:
             self._session.announced.emit("Indexing is paused.")
         elif not self.activity.progress:
-            self._session.announced.emit(f"Indexed {status.indexed:,} of {counted(status.files, 'file')}.")
+            files = f"{status.indexed:,} of {counted(status.files, 'file')}"
+            self._session.announced.emit(f"Indexed {files}. Drop a picture anywhere to find its copies.")
             self.indexed.emit()
 
     def _refresh_soon(self) -> None:

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import fields
 from functools import partial
 from itertools import islice
+from pathlib import Path
 from threading import Event
 
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
@@ -13,14 +14,24 @@ from tiepoint.app.gui.state.evidence import Evidence
 from tiepoint.app.gui.state.session import Session
 from tiepoint.engine.arrays import Box
 from tiepoint.engine.case import DEFAULT_TOP
+from tiepoint.engine.evidence.walk import walk
 from tiepoint.engine.originals import Query
 from tiepoint.engine.results import Progress, Search, SearchSummary, UnreadQuery
 from tiepoint.engine.tuning import Method, Tuning
+from tiepoint.engine.wording import counted
 
 Entry = SearchSummary | UnreadQuery
 
 _SETTLING_MILLISECONDS = 700  # a tuning is stored and logged once it rests, not at every step of a slider
 _MORE = 5  # times as many unverified matches, each time that more are asked for
+
+
+def has_verified(entry: Entry) -> bool:
+    return isinstance(entry, SearchSummary) and entry.n_verified > 0
+
+
+def _count_files(query: Query) -> int:
+    return sum(1 for _ in walk(query)) if isinstance(query, Path) and query.is_dir() else 1
 
 
 class Searches(QObject):
@@ -98,7 +109,7 @@ class Searches(QObject):
     def select_next_found(self) -> None:
         """Move on to the next query that has verified matches, if there is one."""
         for row, entry in islice(enumerate(self.entries), (self.row or 0) + 1, None):
-            if isinstance(entry, SearchSummary) and entry.n_verified:
+            if has_verified(entry):
                 self.select(row)
                 return
 
@@ -131,13 +142,22 @@ class Searches(QObject):
     def _start(self, queries: Sequence[Query], name: str, region: Box | None) -> None:
         tuning = self.tuning
 
-        def work(stop: Event) -> None:
-            found = self._case.search_all(queries, name=name, region=region, tuning=tuning, stop=stop)
-            for done, entry in enumerate(found):
-                self.activity.report(Progress("Searching", done + 1, None))
-                self._session.searching.post(partial(self._arrived, entry, show=not done))
+        def work(stop: Event) -> list[bool]:
+            """Progress counts files, since the pictures in a document are not known until it is read."""
+            total, files, answers = sum(map(_count_files, queries)), set[str](), list[bool]()
+            for entry in self._case.search_all(queries, name=name, region=region, tuning=tuning, stop=stop):
+                self._session.searching.post(partial(self._arrived, entry, show=not answers))
+                answers.append(has_verified(entry))
+                files.add(entry.name if isinstance(entry, UnreadQuery) else entry.query.name)
+                self.activity.report(Progress("Searching", len(files), total))
+            return answers
 
-        self.activity.run("Searching", work)
+        def sum_up(answers: list[bool]) -> None:
+            if len(answers) > 1:
+                asked = counted(len(answers), "query", "queries")
+                self._session.announced.emit(f"Verified matches were found for {sum(answers):,} of {asked}.")
+
+        self.activity.run("Searching", work, sum_up)
 
     def _catch_up(self) -> None:
         """Now that the index is whole, repeat the searches that saw only a part of it."""

@@ -11,17 +11,29 @@ from tiepoint.app.gui.state.subjects import described
 from tiepoint.app.gui.viewer.images import Shown
 from tiepoint.engine.results import Subject
 
-_MOST_KEPT = 500  # more tiles than a 4K screen shows
+_MOST_KEPT = 1000  # more of the smallest tiles than a 4K screen shows
+_TILE_WIDTHS = {-1: 98, 0: 128, 1: 190, 2: 300}  # by size: 4, 3, 2 and 1 across a listing of the usual width
 
 
 class Thumbnails(QObject):
     changed = Signal()
+    resized = Signal(int)
 
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: Session, size: int) -> None:
         super().__init__(session)
         self._session = session
         self._blur = False
+        self._size = size
+        self.grow(0)
         self._kept: OrderedDict[str, Shown | None] = OrderedDict()
+
+    @property
+    def tile_width(self) -> int:
+        return _TILE_WIDTHS[self._size]
+
+    def grow(self, steps: int) -> None:
+        self._size = min(max(self._size + steps, min(_TILE_WIDTHS)), max(_TILE_WIDTHS))
+        self.resized.emit(self._size)
 
     def set_blur(self, blur: bool) -> None:
         self._blur = blur

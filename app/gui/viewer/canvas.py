@@ -17,6 +17,7 @@ ZOOM_STEP = 1.3
 _GAP = 12
 _CAPTION_HEIGHT = 24
 _WHEEL_NOTCH = 120
+_WORTH_STACKING = 1.3  # times the area; the layout should not flip between pairs for a small gain
 _SMALLEST_BOX = 12  # screen pixels; anything smaller is a slipped click
 
 
@@ -40,8 +41,8 @@ class Canvas(QWidget):
         self._pointer = QPointF()
         self._box_start: QPointF | None = None
 
-    def show_panes(self, panes: Sequence[Pane], regions: Sequence[Region] = ()) -> None:
-        self.panes, self.regions, self.leading_region = panes, regions, 0
+    def show_panes(self, panes: Sequence[Pane]) -> None:
+        self.panes, self.regions, self.leading_region = panes, (), 0
         self._held = self._box_start = None
         self._arrange()
         self.update()
@@ -157,7 +158,20 @@ class Canvas(QWidget):
         self.update()
 
     def _arrange(self) -> None:
-        width = (self.width() - _GAP) / max(len(self.panes), 1)
+        """Beside each other, or one above the other where wide pictures come out clearly larger so."""
+        count = max(len(self.panes), 1)
+        width, height = self.width() - _GAP, self.height() - _GAP
+
+        beside, stacked = QSizeF(width / count, height), QSizeF(width, height / count)
+        margins = QSizeF(_GAP, _CAPTION_HEIGHT)
+
+        def area_shown(cell: QSizeF) -> float:
+            fit = Qt.AspectRatioMode.KeepAspectRatio
+            sizes = (QSizeF(*pane.picture.size).scaled(cell - margins, fit) for pane in self.panes)
+            return sum(size.width() * size.height() for size in sizes)
+
+        stacks = area_shown(stacked) > _WORTH_STACKING * area_shown(beside)
+        cell, step = (stacked, QPointF(0, stacked.height())) if stacks else (beside, QPointF(beside.width(), 0))
         for place, pane in enumerate(self.panes):
-            pane.frame = QRectF(_GAP + place * width, _GAP, width - _GAP, self.height() - _GAP - _CAPTION_HEIGHT)
+            pane.frame = QRectF(QPointF(_GAP, _GAP) + step * place, cell - margins)
             pane.pan(QPointF())

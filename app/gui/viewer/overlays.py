@@ -75,11 +75,12 @@ def paint_regions(
 def _paint_ties(painter: QPainter, query: Pane, match: Pane, region: Region, colour: QColor, most: int) -> None:
     starts, ends = query.to_screen(region.query_points[:, :2]), match.to_screen(region.match_points[:, :2])
     seen = np.flatnonzero(_within(starts, query.frame) & _within(ends, match.frame))
-    downwards = seen[np.argsort(starts[seen, 1])]
+    stacked = query.frame.top() != match.frame.top()
+    across = seen[np.argsort(starts[seen, 0 if stacked else 1])]  # the lines, so that those drawn lie apart
     faded = QColor(colour.red(), colour.green(), colour.blue(), 170)
     room = int(np.ptp(starts[seen], axis=0).max() / _LINE_SPACING) if len(seen) else 0
     painter.setBrush(colour)
-    for tie in downwards[np.linspace(0, len(seen) - 1, min(most, len(seen), max(room, _FEWEST_LINES)), dtype=int)]:
+    for tie in across[np.linspace(0, len(seen) - 1, min(most, len(seen), max(room, _FEWEST_LINES)), dtype=int)]:
         start, end = QPointF(*starts[tie]), QPointF(*ends[tie])
         painter.setPen(QPen(faded, 1))
         painter.drawLine(start, end)
