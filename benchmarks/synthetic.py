@@ -17,9 +17,9 @@ from tiepoint.engine import Case
 from tiepoint.engine.codes import PictureCodes
 from tiepoint.engine.coding import points
 from tiepoint.engine.evidence.items import Hashes
-from tiepoint.engine.indexing.readings import NewPicture, Part, Reading
 from tiepoint.engine.indexing.scanning import scan
 from tiepoint.engine.store import files, pictures
+from tiepoint.engine.store.readings import NewPicture, Part, Reading
 
 WIDTH, HEIGHT, LEAVES = 500, 375, 600
 FILES_A_FOLDER = 1000

@@ -10,7 +10,8 @@ import numpy as np
 from tiepoint.engine.codes import PictureCodes
 from tiepoint.engine.errors import SettingError
 from tiepoint.engine.folders import path_within
-from tiepoint.engine.jobs import Meter, in_order, one_thread_each
+from tiepoint.engine.jobs import in_order, one_thread_each
+from tiepoint.engine.progress import Meter
 from tiepoint.engine.proof import Relation
 from tiepoint.engine.results import Group, Member, OnProgress
 from tiepoint.engine.store import links, pictures, reviews, sources
