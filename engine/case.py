@@ -157,10 +157,7 @@ class Case:
         """Erase its pictures from the case, but for those that a stored search shows."""
         with self._jobs.running(), folders.between_scans(self._indexing), self._shelver.lock:
             folders.remove(self.catalog, source_id)
-            if renewal.is_due(self.catalog):  # its segments cannot be built again from its codes
-                self._shelver.clear()
-            else:
-                self._shelver.shelve(tolerated_waste=0)
+            self._shelver.shelve(tolerated_waste=0)
             self.catalog.shrink()
 
     def status(self) -> Status:

@@ -10,7 +10,6 @@ from functools import cached_property
 from typing import Any, TypeVar
 
 from tiepoint.engine.errors import SettingError
-from tiepoint.engine.progress import Meter as Meter
 
 Task = TypeVar("Task")
 Result = TypeVar("Result")

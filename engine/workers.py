@@ -130,12 +130,8 @@ def watched(items: Iterator[Item], seconds: float) -> Iterator[Item]:
 
 def _start() -> subprocess.Popen[bytes]:
     return subprocess.Popen(
-        [
-            sys.executable,
-            "-P",
-            "-c",
-            f"import {__name__} as workers; workers.serve()",
-        ],  # -P: the folder may be evidence
+        # -P keeps the current folder, which may be evidence, off the path of imports.
+        [sys.executable, "-P", "-c", f"import {__name__} as workers; workers.serve()"],
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
         stderr=subprocess.DEVNULL,

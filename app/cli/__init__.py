@@ -14,6 +14,8 @@ def main() -> None:
     _start_quickly()
     from tiepoint.app.cli.commands import run
 
+    # Redirected on Windows, the output has a code page that lacks the letters of most names.
+    sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     run(sys.argv[1:])
 
 

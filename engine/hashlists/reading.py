@@ -116,7 +116,8 @@ def _table(opening: list[str], lines: Iterable[str], unnamed: Kind | None) -> It
     columns = _hash_columns(heading, unnamed) or dict.fromkeys(hash_places(first), unnamed)
     if not columns:
         raise UnreadableError(f"Line {len(opening)}: {opening[-1].strip()[:80]!r} has no column of hashes.")
-    label = next((n for n, name in enumerate(heading) if _LABEL_HEADING.fullmatch(squeezed(name))), len(first) - 1)
+    last_filled = max(n for n, cell in enumerate(first) if cell)
+    label = next((n for n, name in enumerate(heading) if _LABEL_HEADING.fullmatch(squeezed(name))), last_filled)
 
     rows = csv.reader(islice(lines, start, None), delimiter=delimiter, skipinitialspace=True, strict=True)
     try:

@@ -14,7 +14,7 @@ from tiepoint.engine.reports.plates import plate
 from tiepoint.engine.results import Group, Mark, Picture, QueryPicture, Review, SearchSummary
 from tiepoint.engine.text import placed
 from tiepoint.engine.tuning import Tuning
-from tiepoint.engine.wording import RELATION_TITLES, counted, headline, sentence
+from tiepoint.engine.wording import RELATION_TITLES, changes, counted, headline, sentence
 
 _LOCATIONS_INSIDE = 6  # an icon may lie in thousands of places, and its exhibit must still fit on a page
 _MARK_TONES = {Mark.CONFIRMED: "good", Mark.REJECTED: "bad", Mark.UNSURE: "open", None: "none"}
@@ -62,7 +62,7 @@ def clone_blocks(report: Report) -> Iterator[Block]:
             without.append(Row([name, picture.sha256]))
             continue
         lines = [
-            f"Pair {n}: {counted(len(region.query_points), 'tie point')}{', mirrored' if region.mirrored else ''}."
+            f"Pair {n}: {', '.join(changes(region))}; {counted(len(region.query_points), 'tie point')}."
             for n, region in enumerate(regions, 1)
         ]
         yield Exhibit(

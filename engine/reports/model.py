@@ -95,6 +95,17 @@ class Report:
     def unread(self) -> Iterator[UnreadFile]:
         return self._steps.each(chain(self.case.unread(), self.case.unread_parts()))
 
+    def n_with_other_codebooks(self) -> int:
+        """The searches that ran before the case was indexed again with today's."""
+        outdated: set[int] = set()
+        current: set[int] = set()
+        for entry in () if self.log_break else audit.entries(self.case.catalog.read()):
+            if entry.action == audit.Action.CODEBOOKS_CHANGED:
+                outdated, current = outdated | current, set()
+            elif entry.action in (audit.Action.SEARCHED, audit.Action.SEARCH_TUNED):
+                current.add(entry.facts["search"])
+        return len((outdated - current) & {overview.search.id for overview in self.overviews})
+
     def _overviews(self) -> Iterator[Overview]:
         summaries = self.case.searches()
         if self.options.scope is Scope.SELECTION:

@@ -29,6 +29,8 @@ def summary_sentences(report: Report) -> Iterator[str]:
     """What was done and found, in a paragraph each, for a reader who will read nothing else."""
     status, marks = report.status, report.marks
     unread = f" The other {status.unread:,} gave no picture and could not be searched." if status.unread else ""
+    if status.unread_parts:
+        unread += f" {counted(status.unread_parts, 'item')} inside the files that were read gave no picture."
     yield (
         f"The evidence is {counted(status.files, 'file')} in {counted(len(report.sources), 'folder')}. Tiepoint read "
         f"{counted(status.pictures, 'distinct picture')} from {status.indexed:,} of them.{unread}"
@@ -48,7 +50,7 @@ def summary_sentences(report: Report) -> Iterator[str]:
         more.append(f"The evidence holds {counted(report.n_groups, 'group')} of pictures that copy one another.")
     if report.n_clone_tests:
         tested = counted(report.n_clone_tests, "picture")
-        more.append(f"Of {tested} tested for regions repeated within them, {report.n_with_clones:,} had some.")
+        more.append(f"A test of {tested} for repeated regions found some in {report.n_with_clones or 'none'}.")
     if n_notable := sum(each.hits for each in report.hash_lists if each.flag is Flag.NOTABLE):
         more.append(f"Comparing the evidence with lists of notable files gave {counted(n_notable, 'hit')}.")
     if more:
@@ -65,6 +67,11 @@ def warnings(report: Report) -> Iterator[str]:
         yield f"The last check of this case, on {moment(report.last_check.time)}, found changed or missing items."
     for name, count in report.lists_behind.items():
         yield f"The hash list “{name}” has yet to be compared with {counted(count, 'item')} of the evidence."
+    if n_earlier := report.n_with_other_codebooks():
+        yield (
+            f"{counted(n_earlier, 'search', 'searches')} ran with other codebooks, before the evidence was indexed "
+            "again, and may give other results if repeated."
+        )
     if n_partial := sum(
         bool(overview.search.coverage.waiting) or overview.search.coverage.pictures < report.status.pictures
         for overview in report.overviews

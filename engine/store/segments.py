@@ -9,7 +9,7 @@ import numpy as np
 from sqlite_utils import Database
 
 from tiepoint.engine.codes import Tables
-from tiepoint.engine.store import pictures, segment_files
+from tiepoint.engine.store import pictures, renewal, segment_files
 from tiepoint.engine.store.catalog import Catalog
 from tiepoint.engine.store.pictures import IN_LIST
 from tiepoint.engine.store.segment_files import SegmentFile
@@ -75,16 +75,13 @@ class Shelver:
                     if wasteful or (record.n_live < SEGMENT_PICTURES and record.n_live <= TIER_RATIO * len(ids)):
                         ids += members(db, record.id)
                         merged.append(record.id)
-            for piece in in_pieces(ids):
-                self._write(piece)
+            if not renewal.is_due(self._catalog):  # today's tables cannot be built from the codes of other codebooks
+                for piece in in_pieces(ids):
+                    self._write(piece)
             if merged:
                 self.discard(merged)
-            self._sweep()
-
-    def clear(self) -> None:
-        with self.lock:
-            self.discard([record.id for record in records(self._catalog.read())])
-            self._sweep()
+            names = {name for (name,) in self._catalog.read().execute("SELECT name FROM segments")}
+            segment_files.sweep(self._catalog.folder, names)
 
     def discard(self, segment_ids: Sequence[int]) -> None:
         with self.lock, self._catalog.write() as db:
@@ -97,10 +94,6 @@ class Shelver:
         """A case that was copied has sound files with new times."""
         with self._catalog.write() as db:
             db.execute("UPDATE segments SET stamp = ? WHERE id = ?", [stamp, segment_id])
-
-    def _sweep(self) -> None:
-        names = {name for (name,) in self._catalog.read().execute("SELECT name FROM segments")}
-        segment_files.sweep(self._catalog.folder, names)
 
     def _write(self, ids: Sequence[int]) -> None:
         file = segment_files.save(self._catalog.folder, build(self._catalog, ids))

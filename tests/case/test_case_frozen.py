@@ -39,7 +39,6 @@ def grouped(groups):
 
 def check_the_record(case):
     assert (case.details().title, case.details().examiner) == ("Frozen", "The examiner")
-    assert [source.name for source in case.sources()] == ["originals", "captures"]
     search = case.stored_search(1)
     assert (search.query.name, verified(search), len(search.matches)) == ("query.jpg", ["1.jpg"], 2)
     best = search.matches[0]
@@ -55,6 +54,7 @@ def check_the_record(case):
 
 def check_whole(case):
     check_the_record(case)
+    assert [source.name for source in case.sources()] == ["originals", "captures"]
     assert (case.status(), unread(case)) == (STATUS, {"notes.txt": "not a picture or a container"})
     assert grouped(case.groups()) == [["0.jpg", "backup.zip"]]
     assert case.verify(case.folder.parent / "report.json").problems == []
@@ -78,9 +78,9 @@ def test_it_names_no_computer():
 
 
 def test_with_other_codebooks_it_is_whole_and_searched_only_once_indexed_again(case, other_codebooks, readings):
-    case.index(jobs=1)
-    case.find_groups(jobs=1)
-    expected, search = answer(case, crop_of(0)), case.stored_search(1)
+    with Case(case.folder.with_name("fresh")) as fresh:
+        fresh.index(*(source.path for source in case.sources()), jobs=1)
+        expected, search = answer(fresh, crop_of(0)), case.stored_search(1)
     case.close()
     other_codebooks()
     readings.clear()
@@ -101,10 +101,10 @@ def test_with_other_codebooks_it_is_whole_and_searched_only_once_indexed_again(c
         assert (case.details().codebook_hash, answer(case, crop_of(0))) == ("0" * 64, expected)
         case.find_groups(jobs=1)
         check_whole(case)
+        assert "1 search ran with other codebooks" in (case.folder.parent / "today.html").read_text("utf-8")
 
 
 def test_with_other_codebooks_an_unplugged_source_waits_and_keeps_its_record(case, other_codebooks, tmp_path):
-    case.index(jobs=1)
     other_codebooks()
     shutil.move(tmp_path / "originals", tmp_path / "away")
 
@@ -117,3 +117,10 @@ def test_with_other_codebooks_an_unplugged_source_waits_and_keeps_its_record(cas
     assert case.index(jobs=1) == STATUS
     assert verified(case.search(crop_of(0))) == ["0.jpg", "backup.zip"]
     assert case.verify().problems == []
+
+
+def test_with_other_codebooks_a_source_can_still_be_erased(case, other_codebooks):
+    other_codebooks()
+    case.remove_source(2)
+    assert (case.status().pictures, list(case.folder.glob("segments/*"))) == (2, [])
+    check_the_record(case)

@@ -1,3 +1,4 @@
+import os
 import subprocess
 import sys
 from importlib.metadata import version
@@ -107,3 +108,9 @@ def test_the_desktop_entry_names_files_that_exist(tiepoint, tmp_path, monkeypatc
     entry = dict(line.split("=", 1) for line in lines[1:])
     assert Path(entry["Icon"]).is_file()
     assert Path(entry["Exec"].split('"')[1]).is_file()
+
+
+def test_a_name_outside_the_code_page_of_the_output_is_spelled_out(tmp_path):
+    command = [sys.executable, "-c", "from tiepoint.app.cli import main; main()", "details", "--title", "Фо"]
+    printed = subprocess.check_output([*command, "--case", tmp_path], env=os.environ | {"PYTHONIOENCODING": "cp1252"})
+    assert rb"\u0424\u043e" in printed

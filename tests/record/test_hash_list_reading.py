@@ -45,6 +45,7 @@ LISTS = [
     (f"Export;;\nname;size;hash\n{OTHER};1,5;{SHA1}\n", "CSV", [({"sha1": SHA1}, OTHER)]),
     (f"{MD5}\ta.jpg\n", "CSV", [({"md5": MD5}, "a.jpg")]),
     (f"{PDQ},100,a.jpg\n", "PDQ list", [({"pdq": PDQ}, "a.jpg")]),
+    (f"{PDQ},100,a.jpg,\n", "PDQ list", [({"pdq": PDQ}, "a.jpg")]),
     (f"{PDQ}\n", "PDQ list", [({"pdq": PDQ}, "")]),
     ("".join(f"{n * 32}  a\n" for n in BALANCED), "PDQ list", [({"pdq": n * 32}, "a") for n in BALANCED]),
     (f"pdq {PDQ}\n", "PDQ list", [({"pdq": PDQ}, "")]),

@@ -1,1 +1,0 @@
-from tiepoint.engine.store.readings import NewPicture, Part, Reading  # noqa: F401
