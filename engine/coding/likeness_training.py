@@ -28,6 +28,7 @@ VARIANTS = 8  # crops of each photograph; PCA of 4,096 dimensions needs more exa
 SAMPLE = 60_000  # rows that are enough for one k-means or PCA
 ROUNDS, BATCH = 20, 5000  # of dictionary learning
 WHITENING = 0.5  # each axis is divided by this power of its spread; at 1 the weak axes bring in noise
+LSSD_WHITENING = 0.25  # its neighbouring bins nearly repeat each other, so its weak axes are noisier still
 ATOM_LENGTH = np.float32(0.5**0.5)  # so that an atom of the product codebook has length 1
 
 
@@ -35,11 +36,11 @@ def train(pictures: Iterable[Pixels], out: Path, seed: int) -> None:
     """Write the codebook file. The same pictures, in the same order, and the same seed give the same file."""
     random, books = np.random.default_rng(seed), Books({})
     rows, quadrants = _gather(pictures, random)
-    for cue, words in (("sift", SIFT_WORDS), ("lssd", LSSD_WORDS)):
+    for cue, words, whitening in (("sift", SIFT_WORDS, WHITENING), ("lssd", LSSD_WORDS, LSSD_WHITENING)):
         descriptors = np.concatenate(rows.pop(f"{cue}_words"))
         if len(descriptors) < words:
             raise SettingError(f"These pictures have too little detail to learn {words:,} {cue.upper()} words from.")
-        books.add_tree(cue, learn_tree(descriptors, words, seed))
+        books.add_tree(cue, learn_tree(descriptors, words, seed, whitening))
     for cue, penalty in PENALTIES.items():
         books.add_codebook(cue, learn_codebook(np.concatenate(rows[cue]), penalty, seed))
         solutions = [books.codebook(cue).solve(features) for features in rows[cue]]
@@ -56,15 +57,15 @@ def train(pictures: Iterable[Pixels], out: Path, seed: int) -> None:
     np.savez(out, allow_pickle=False, **books.arrays)
 
 
-def learn_reduction(vectors: Floats, dimensions: int, seed: int) -> Reduction:
+def learn_reduction(vectors: Floats, dimensions: int, seed: int, whitening: float = WHITENING) -> Reduction:
     pca = PCA(dimensions, svd_solver="randomized", iterated_power=3, random_state=seed).fit(unit(_thinned(vectors)))
     variances = np.maximum(pca.explained_variance_, 1e-6 * pca.explained_variance_[0])
-    axes, steps = quantised(np.asarray(pca.components_ / variances[:, None] ** (WHITENING / 2), np.float32))
+    axes, steps = quantised(np.asarray(pca.components_ / variances[:, None] ** (whitening / 2), np.float32))
     return Reduction(np.ascontiguousarray(axes.T), steps[:, 0], (axes * steps) @ pca.mean_)
 
 
-def learn_tree(descriptors: Floats, words: int, seed: int) -> WordTree:
-    reduction = learn_reduction(descriptors, AXES, seed)
+def learn_tree(descriptors: Floats, words: int, seed: int, whitening: float = WHITENING) -> WordTree:
+    reduction = learn_reduction(descriptors, AXES, seed, whitening)
     points, count = placed(descriptors, reduction).astype(np.float32), math.isqrt(words)
     branches = centroids(_thinned(points), count, seed)
     nearest = (points @ branches.T - (branches**2).sum(axis=1) / 2).argmax(axis=1)
