@@ -6,10 +6,13 @@ import pytest
 
 from tiepoint.engine import sample
 from tiepoint.engine.search.clones import find_clones
+from tiepoint.engine.search.clones.page import Page
 from tiepoint.engine.search.geometry import project
 
 SOURCE, TARGET, RADIUS = (110, 120), (340, 250), 45
 SIZE = (480, 360)
+PANEL, PITCH = 200, 250
+GRAVEL = sample.ARCHIVE / "gravel.jpg"  # as published, this texture shows some of its stones twice
 
 
 def read(path):
@@ -81,6 +84,21 @@ def test_the_outline_takes_in_the_smooth_part_of_a_clone():
     assert cv2.contourArea(region.match_outline) == pytest.approx(np.pi * RADIUS**2, rel=0.25)
 
 
+@pytest.mark.parametrize("radius", [40, 43, 45])
+def test_a_brightened_clone_is_outlined_whole(radius):
+    grey = 0.8 * ground()
+    copy = pasted(grey, radius=radius)
+    (region,) = clones_of(saved(copy + 12 * (copy != grey)))
+    assert cv2.contourArea(region.match_outline) == pytest.approx(np.pi * radius**2, rel=0.3)
+
+
+def test_a_clone_on_a_facade_is_found_among_its_windows():
+    grey = facade()[..., 0].astype(float)
+    cv2.copyTo(ground(), cv2.circle(np.zeros(grey.shape, np.uint8), SOURCE, RADIUS, 1, cv2.FILLED), grey)
+    (region,) = clones_of(saved(pasted(grey)))
+    assert centres(region) == pytest.approx(np.array([SOURCE, TARGET]), abs=8)
+
+
 def test_three_copies_are_two_pairs():
     third = (330, 80)
     first, second = clones_of(saved(pasted(pasted(ground()), target=third)))
@@ -102,7 +120,58 @@ def test_the_same_picture_gives_the_same_clones():
 def test_the_sample_has_its_clone_and_its_untouched_pictures_have_none():
     (region,) = clones_of(read(sample.CLONED))
     assert centres(region) == pytest.approx(np.array(sample.CLONE_CENTRES), abs=10)
-    assert [path.name for path in sample.ARCHIVE.iterdir() if clones_of(read(path))] == []
+    assert [path.name for path in sample.ARCHIVE.iterdir() if path != GRAVEL and clones_of(read(path))] == []
+
+
+def test_the_stones_that_the_gravel_texture_repeats_are_found():
+    (region,) = clones_of(read(GRAVEL))
+    assert np.abs(region.homography[:2, 2]) == pytest.approx((35, 272), abs=1)
+
+
+def nuclei(seed):
+    """Stained, and far apart on a dark ground."""
+    random, stain = np.random.default_rng(seed), np.zeros((PANEL, PANEL))
+    for centre in random.integers(0, PANEL, (25, 2)).tolist():
+        cv2.ellipse(stain, centre, random.integers(5, 11, 2).tolist(), random.uniform(0, 180), 0, 360, 1, cv2.FILLED)
+    return 3 + cv2.GaussianBlur(stain * random.normal(110, 70, stain.shape), (0, 0), 1.2)
+
+
+def tissue(seed):
+    return 0.8 * ground(seed)[:PANEL, :PANEL]
+
+
+def figure(panels):
+    """Four panels on white paper, all with the same frame, title and scale bar."""
+    page = np.full((2 * PITCH, 2 * PITCH), 255, np.uint8)
+    for number, panel in enumerate(panels):
+        tile = page[number // 2 * PITCH :, number % 2 * PITCH :]
+        tile[30 : 30 + PANEL, 30 : 30 + PANEL] = panel.clip(0, 255)
+        cv2.rectangle(tile, (30, 30), (30 + PANEL, 30 + PANEL), 0, 2)
+        cv2.putText(tile, "Treated", (80, 22), cv2.FONT_HERSHEY_SIMPLEX, 0.7, 0, 2, cv2.LINE_AA)
+        cv2.putText(tile, "50 um", (160, 205), cv2.FONT_HERSHEY_SIMPLEX, 0.55, 255, 1, cv2.LINE_AA)
+        tile[211:215, 160:215] = 255
+    return saved(page)
+
+
+@pytest.mark.parametrize("panel", [nuclei, tissue])
+@pytest.mark.parametrize("step", [1, -1], ids=["upright", "upside down"])
+def test_a_panel_used_twice_is_outlined_without_the_rest_of_the_figure(panel, step):
+    (region,) = clones_of(figure([panel(0), panel(1), panel(2), panel(0)[::step, ::step]]))
+    assert centres(region) == pytest.approx(30 + PANEL / 2 + np.array([(0, 0), (PITCH, PITCH)]), abs=12)
+    assert 0.65 < cv2.contourArea(region.match_outline) / PANEL**2 < 1
+
+
+@pytest.mark.parametrize("panel", [nuclei, tissue])
+def test_the_frames_and_labels_of_a_figure_are_no_clones(panel):
+    assert clones_of(figure(map(panel, range(4)))) == []
+
+
+def test_paper_is_a_large_white_area_and_its_rim():
+    grey = np.full((100, 200), 90, np.uint8)
+    grey[:, :50] = grey[40:50, 140:150] = 255
+    page = Page(None, (200, 100), grey)
+    paper, rim, picture, highlight, outside = page.shows(np.array([(x, 45.5) for x in (9, 55, 57, 145, 201)]) / 200)
+    assert (paper, rim, picture, highlight, outside) == (False, False, True, True, False)
 
 
 def facade():

@@ -20,6 +20,7 @@ from tiepoint.engine.search.proving import keypoints_of
 
 MOST_PIXELS = 1100**2  # that are compared
 MOST_LEADS = 60  # a page of text or a tiled wall offers hundreds
+MOST_GROWN = 4 * MOST_PIXELS  # in all: each lead on such a wall grows to fill it, and a clone's lead comes early
 
 
 def find_clones(rgb: Pixels, size: Size) -> list[Region]:
@@ -43,7 +44,8 @@ def _page(rgb: Pixels, size: Size) -> Page:
 
 
 def _patches(picture: Page, pairs: Pairs) -> Iterator[Patch]:
-    spent = np.zeros(len(pairs), np.bool_)
+    """The patch of each lead, strongest first, unless an earlier patch explains that lead."""
+    spent, grown = np.zeros(len(pairs), np.bool_), 0
     fresh = (rows for rows in leads.consensuses(pairs) if spent[rows].mean() < 0.5)
     for rows in islice(fresh, MOST_LEADS):
         spent[rows] = True
@@ -51,6 +53,9 @@ def _patches(picture: Page, pairs: Pairs) -> Iterator[Patch]:
         if len(fitted.ties) >= 2 and (patch := grow(picture, fitted.homography, fitted.ties.stored[:, :2])):
             spent |= _explained(patch, pairs.query, pairs.stored) | _explained(patch, pairs.stored, pairs.query)
             yield patch
+            grown += patch.layover.target.size
+            if grown > MOST_GROWN:
+                return
 
 
 def _explained(patch: Patch, sources: Floats, targets: Floats) -> Array:

@@ -58,7 +58,7 @@ class Layover:
 
     @cached_property
     def covered(self) -> Array:
-        """The cells that the picture shows, as it does their source, elsewhere."""
+        """The cells that can be compared: both places are shown, and lie apart."""
         here = project(self.canvas.from_cells, np.indices(self.canvas.cells).T.reshape(-1, 2))
         there = project(np.linalg.inv(self.homography), here)
         apart = np.hypot(*(here - there).T) * self.canvas.density > LEAST_SHIFT
@@ -161,12 +161,15 @@ def _agreeing(layover: Layover, seeds: Array) -> Patch | None:
     agrees = (correlation > np.interp(best, (HOPELESS, 0.8, 0.9, 0.95), (0.15, 0.6, 0.6, 0.8))) & layover.covered
     if best <= HOPELESS or not agrees[seeded].any():
         return None
-    # Cells under a microscope, stars and bands are islands in a smooth ground, and count together.
+    return _with_islands(layover, _connected(agrees, seeded), agrees)
+
+
+def _with_islands(layover: Layover, mainland: Array, agrees: Array) -> Patch:
+    """Stained nuclei, stars and the bands of a blot lie apart on a smooth ground, and count together."""
     _, parts = cv2.connectedComponents(agrees.view(np.uint8), connectivity=4)
     islands = agrees & (np.bincount(parts.ravel(), layover.windows.evidence.ravel()) > ISLAND)[parts]
-    mainland = _connected(agrees, seeded)
     reach = _connected(mainland | islands | layover.same_grey, np.nonzero(mainland))
-    return Patch(layover, mainland | islands & reach, reach)
+    return Patch(layover, mainland | (islands & reach), reach)
 
 
 def _connected(mask: Array, seeded: tuple[Array, ...]) -> Array:
