@@ -2,12 +2,15 @@
 
 import shutil
 import tempfile
+from io import BytesIO
 from pathlib import Path
 
+from PIL import Image, ImageOps
 from PySide6.QtCore import QSettings
 from PySide6.QtWidgets import QApplication, QWidget
 
 from tests.gui.driver import User
+from tiepoint.app.gui.viewer.images import as_png
 from tiepoint.engine import Case, sample
 
 IMAGES = Path(__file__).parent / "images"
@@ -21,10 +24,11 @@ def take_all(copy: Path) -> None:
 
     def take(name: str, part: QWidget | None = None) -> None:
         user.window.statusBar().clearMessage()
-        for _ in range(2):  # painting asks for the thumbnails, and the second shows them
-            user.wait()
-            picture = (part or user.window).grab()
-        picture.save(str(IMAGES / name), quality=88 if name.endswith(".jpg") else 0)
+        user.rest()
+        picture = Image.open(BytesIO(as_png((part or user.window).grab().toImage()))).convert("RGB")
+        if name.endswith(".png"):
+            picture = ImageOps.posterize(picture, 6)  # the eye misses the difference, and the file is a third smaller
+        picture.save(IMAGES / name, optimize=True, quality=72, subsampling=0)
 
     user.drop(*(copy / "queries" / query.name for query in sample.QUERIES[1:]))
     user.open_entry("astronaut")

@@ -18,17 +18,6 @@ from tiepoint.engine.case import Case, default_folder, is_case
 from tiepoint.engine.errors import TiepointError
 
 
-def _first_case(folder: Path | None) -> Case:
-    opening: Callable[[], Case] = partial(open_case, folder)
-    while True:
-        try:
-            return opening()
-        except TiepointError as error:
-            if not (another := ask_for_another_case(str(error))):
-                raise
-            opening = another
-
-
 class Launcher(QObject):
     window: Window
 
@@ -37,14 +26,24 @@ class Launcher(QObject):
         self._preferences = Preferences()
         QGuiApplication.styleHints().colorSchemeChanged.connect(self._apply_theme)
         QGuiApplication.setWindowIcon(logo())
-        self._apply_theme()
-        self._show(_first_case(case_folder or next(filter(is_case, paths), None)), demo=demo)
+        self._show(self._first_case(case_folder or next(filter(is_case, paths), None)), demo=demo)
         self.window.intake.take([path for path in paths if not is_case(path)])
 
     def finish(self) -> None:
         """Close the window if it is still open, and wait until its case is free."""
         self.window.close()
         self.window.session.wait()
+
+    def _first_case(self, folder: Path | None) -> Case:
+        opening: Callable[[], Case] = partial(open_case, folder)
+        while True:
+            try:
+                return opening()
+            except TiepointError as error:
+                self._apply_theme()
+                if not (another := ask_for_another_case(str(error))):
+                    raise
+                opening = another
 
     def _apply_theme(self) -> None:
         apply_theme(self._preferences.theme())
@@ -63,6 +62,7 @@ class Launcher(QObject):
         for theme, action in commands.themes.items():
             action.triggered.connect(partial(self._choose_theme, theme))
         window.case_wanted.connect(self._open)
+        self._apply_theme()  # only now: under a style sheet, building the window takes three times as long
         window.show()
         if demo:
             self._fill_with_sample()

@@ -3,6 +3,7 @@
 from functools import partial
 
 from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QWidget
 
 from tiepoint.app.gui.base.widgets import fill, splitter, stack
@@ -18,6 +19,8 @@ from tiepoint.app.gui.state.activity import Activity
 from tiepoint.app.gui.state.searches import Searches
 from tiepoint.app.gui.viewer.aligned_canvas import View
 from tiepoint.engine.arrays import Box
+
+_NARROWEST_LISTING = 340  # fixed, or the page with the widest heading would set it for all
 
 
 class Workspace(QWidget):
@@ -36,6 +39,7 @@ class Workspace(QWidget):
         self.page: Page = self.search
         self._sidebars = stack(*(page.sidebar for page in self._names))
         self._listings = stack(*(page.listing for page in self._names))
+        self._listings.setMinimumWidth(_NARROWEST_LISTING)
         columns = (self._sidebars, self._listings, self.inspector)
         self._columns = splitter(
             Qt.Orientation.Horizontal, dict(zip(columns, Page.WIDTHS, strict=True)), grow=self.inspector
@@ -63,6 +67,11 @@ class Workspace(QWidget):
         page.enter()
         self.setFocus()
         self._follow(page)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.matches(QKeySequence.StandardKey.Cancel):
+            self._commands.enlarge.setChecked(False)
+        super().keyPressEvent(event)
 
     def _connect(self) -> None:
         commands = self._commands

@@ -124,7 +124,7 @@ def test_enlarged_pictures_fill_the_window_and_the_review_goes_on(user):
     user.press("C", "Right")
     assert user.page.gallery.row == 2
     assert user.entries()[-1] == "astronaut.jpg\n5 verified  ·  1 marked"
-    user.press("E")
+    user.press("Esc")
     assert user.canvas.size() == before
 
 

@@ -136,7 +136,7 @@ def test_an_investigator_groups_captures_with_originals(launch, tmp_path):
 
     user.open_entry("coins")
     assert user.matches() == ["coins.jpg", "coins-crop.jpg"]
-    assert user.page.gallery.accessibleDescription() == "coins-crop.jpg\ncaptures · Crop of coins.jpg"
+    assert user.page.gallery.accessibleDescription() == "coins-crop.jpg\nCrop of coins.jpg · captures"
     assert "of the reference" in user.inspector.sentence.text()
     user.press("X")
     user.open_entry("cat")

@@ -23,6 +23,7 @@ from PySide6.QtWidgets import (
 
 from tiepoint.app.gui.base.theme import Tone
 from tiepoint.app.gui.dialogs.case import NewCaseDialog
+from tiepoint.app.gui.panels.badges import WARNING
 from tiepoint.app.gui.state.warm_up import WarmUp
 from tiepoint.engine import Case, sample
 from tiepoint.engine.tuning import Pooling, Profile
@@ -158,6 +159,17 @@ def test_a_search_of_part_of_the_evidence_says_so_and_is_repeated_on_the_whole(l
     user.click("Resume Indexing")
     assert user.entries() == ["astronaut.jpg\n5 verified matches"]
     assert not user.page.coverage.isVisible()
+
+
+def test_queries_that_predate_new_evidence_say_so_and_are_repeated_together(user, tmp_path):
+    (tmp_path / "late").mkdir()
+    shutil.copy(sample.QUERIES[3], tmp_path / "late")
+    user.drop(tmp_path / "late")
+    user.press("Ctrl+2")
+    assert all(WARNING in user.page.entries.itemDelegate().tile_at(row).badges for row in range(4))
+    user.click("Search Again", user.page.coverage)
+    assert "retina.jpg\n1 verified match" in user.entries()
+    assert not any(WARNING in user.page.entries.itemDelegate().tile_at(row).badges for row in range(4))
 
 
 def test_a_new_case_takes_its_details_and_profile_and_the_old_one_is_recent(launch, tmp_path):

@@ -12,6 +12,7 @@ from tiepoint.app.gui.dialogs.prompts import Dialog
 
 TAGLINE = "Finds every copy of a picture, or of any part of it, and shows the proof."
 _GESTURES = (
+    ("Thumbnails", "Enlarge the pictures", "Double click"),
     ("Pictures", "Zoom both", "Wheel, or double click"),
     ("Pictures", "Pan both", "Drag, once zoomed"),
     ("Pictures", "Search for a region", "Drag a box; with Shift once zoomed"),
@@ -31,7 +32,7 @@ def show_shortcuts(menus: QMenuBar) -> None:
     ]
     dialog = Dialog(menus, "Keyboard Shortcuts")
     dialog.lay_out(
-        text_table("Shortcuts", {"Menu": 90, "Action": 270, "Keys": 230}, [*_GESTURES, *rows]), dismiss="Close"
+        text_table("Shortcuts", {"Where": 100, "Action": 270, "Keys": 230}, [*_GESTURES, *rows]), dismiss="Close"
     )
     dialog.resize(660, 560)
     dialog.open()

@@ -142,7 +142,7 @@ class GroupsPage(Page):
 
 
 def _remarks(group: Group, sources: Sequence[Source]) -> dict[int, str]:
-    """Of each member: its source, where there are several, and how complete it is."""
+    """Of each member: how complete it is, and its source where there are several."""
     titles = {member.picture.id: title(member.picture) for member in group.members}
     names = {source.id: plain(source.name) for source in sources if len(sources) > 1}
     remarks = {}
@@ -150,7 +150,7 @@ def _remarks(group: Group, sources: Sequence[Source]) -> dict[int, str]:
         lies_in = dict.fromkeys(names.get(location.source_id, "") for location in member.picture.locations)
         crop = f"Crop of {titles[member.crop_of[0]]}" if member.crop_of else ""
         extent = "Most complete" if member is group.members[0] else crop
-        remarks[member.picture.id] = " · ".join(filter(None, (", ".join(filter(None, lies_in)), extent)))
+        remarks[member.picture.id] = " · ".join(filter(None, (extent, ", ".join(filter(None, lies_in)))))
     return remarks
 
 

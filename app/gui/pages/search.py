@@ -50,7 +50,7 @@ class SearchPage(Page):
         self.headline.setContentsMargins(5, 0, 0, 0)
         self.explanation = label(role="muted", wrap=True)
         self.explanation.setContentsMargins(12, 0, 8, 8)
-        self.coverage = Notice(button("Search Again", commands.search_again.trigger))
+        self.coverage = Notice(button("Search Again", searches.repeat_stale))
         top = header(self._glyph, self.headline, tool(commands.more), tool(commands.search_again), grow=self.headline)
         self._found = column(top, self.explanation, self.coverage, self.results, spacing=0, grow=self.results)
         self._choose = button("Choose Pictures…", commands.add_queries.trigger, primary=True)
@@ -115,7 +115,7 @@ class SearchPage(Page):
         if self.searches.is_partial(search):
             share = f", {int(100 * seen.share)}% of the files listed so far" if seen.waiting else ""
             return f"This search covered {counted(seen.pictures, 'picture')}{share}. It runs again when indexing ends."
-        if status and status.pictures != seen.pictures:
+        if status and self.searches.is_stale(search):
             return f"This search covered {counted(seen.pictures, 'picture')}; the case now has {status.pictures:,}."
         return ""
 

@@ -97,9 +97,9 @@ def _place(flags: Mapping[int, Flag], side: Side) -> dict[str, str]:
         location = side.subject.locations[0]
         modified = _EPOCH + timedelta(seconds=location.modified_ns // 10**9)
         size = QLocale().formattedDataSize(location.n_bytes, 1, QLocale.DataSizeFormat.DataSizeSIFormat)
-        facts["File"] = f"{size}, modified {modified:%Y-%m-%d %H:%M:%S} UTC"
+        facts["Size, modified"] = f"{size}, {modified:%Y-%m-%d %H:%M:%S} UTC"
     elif isinstance(side.subject, SearchSummary) and side.subject.id:
-        facts["File"] = "Its bytes are kept in the case"
+        facts["Size, modified"] = "Its bytes are kept in the case"
     return facts
 
 

@@ -43,7 +43,9 @@ class Inspector(QStackedWidget):
         self.tabs.addTab(self.facts, "Details")
         self.tabs.addTab(self.cues, "Why it ranks here")
         self._enlarge = tool(context.commands.enlarge)
-        self.verdict.setMinimumHeight(self._enlarge.sizeHint().height())
+        policy = self._enlarge.sizePolicy()
+        policy.setRetainSizeWhenHidden(True)  # which it is in a snapshot
+        self._enlarge.setSizePolicy(policy)
         verdict = row(self._glyph, self.verdict, self.meaning, self._enlarge, spacing=8, grow=self.meaning)
         self._heading = column(verdict, self.sentence, margins=(12, 6, 8, 8), spacing=0)
         above = column(self._heading, self.stage, self.review, spacing=0, grow=self.stage, role="panel")

@@ -71,4 +71,4 @@ class QueryList(QWidget):
             done = marked == entry.n_verified
             badge = REVIEWED if done else badge
             detail = f"{entry.n_verified:,} verified  ·  {'all' if done else f'{marked:,}'} marked"
-        return Tile(name, detail, entry, badges=[badge, WARNING] if self._searches.is_partial(entry) else [badge])
+        return Tile(name, detail, entry, badges=[badge, WARNING] if self._searches.is_stale(entry) else [badge])

@@ -67,6 +67,13 @@ class Searches(QObject):
         """A source that is not even listed yet is missing from a search's own coverage."""
         return bool(search.coverage.waiting) or search.id in self._early
 
+    def is_stale(self, entry: Entry) -> bool:
+        """True if it did not see the evidence as that now is."""
+        if not isinstance(entry, SearchSummary):
+            return False
+        status = self._evidence.status
+        return self.is_partial(entry) or (status is not None and status.pictures != entry.coverage.pictures)
+
     def restore(self) -> None:
         self._session.records.run(self._case.searches, self._restored)
 
@@ -93,6 +100,9 @@ class Searches(QObject):
         if searches:
             self.settle()
             self.activity.run("Searching", work)
+
+    def repeat_stale(self) -> None:
+        self.repeat([entry for entry in self.entries if self.is_stale(entry)])
 
     def select(self, row: int | None) -> None:
         self.settle()

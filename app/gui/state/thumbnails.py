@@ -11,7 +11,7 @@ from tiepoint.app.gui.state.subjects import described
 from tiepoint.app.gui.viewer.images import Shown
 from tiepoint.engine.results import Subject
 
-_MOST_KEPT = 1000  # more of the smallest tiles than a 4K screen shows
+_MOST_KEPT = 600  # more of the smallest tiles than a listing shows on a 4K screen
 _TILE_WIDTHS = {-1: 98, 0: 128, 1: 190, 2: 300}  # by size: 4, 3, 2 and 1 across a listing of the usual width
 
 
