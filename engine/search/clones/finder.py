@@ -20,7 +20,7 @@ from tiepoint.engine.search.proving import keypoints_of
 
 MOST_PIXELS = 1100**2  # that are compared
 MOST_LEADS = 60  # a page of text or a tiled wall offers hundreds
-MOST_GROWN = 4 * MOST_PIXELS  # in all: each lead on such a wall grows to fill it, and a clone's lead comes early
+MOST_GROWN = 4 * MOST_PIXELS  # each lead on such a wall grows to fill it, and a clone's lead comes early
 
 
 def find_clones(rgb: Pixels, size: Size) -> list[Region]:
@@ -37,7 +37,7 @@ def find_clones(rgb: Pixels, size: Size) -> list[Region]:
 
 
 def _page(rgb: Pixels, size: Size) -> Page:
-    grey = np.asarray(cv2.cvtColor(rgb, cv2.COLOR_RGB2GRAY))
+    grey = np.asarray(cv2.cvtColor(rgb, cv2.COLOR_RGB2GRAY), np.uint8)
     if grey.size > MOST_PIXELS:
         grey = resized(grey, size_for(size, MOST_PIXELS))
     return Page(leads.keypoints(grey, size), size, grey)
@@ -78,7 +78,8 @@ def _region(patch: Patch, pairs: Pairs) -> Region:
     own = pairs[patch.cells[layover.cells_at(pairs.stored[:, :2])] & _explained(patch, pairs.query, pairs.stored)]
     ties = tied(own, layover.homography, MIRRORED * mirrored).ties
     homography = to_full_size @ layover.homography @ np.linalg.inv(to_full_size)
-    outline = cv2.convexHull(project(to_full_size, whole_extent(patch)).astype(np.float32))[:, 0]
+    places = project(to_full_size, whole_extent(patch)).astype(np.float32)
+    outline = np.asarray(cv2.convexHull(places)[:, 0], np.float32)
     return Region(
         homography,
         keypoints_of(ties.query, to_full_size),

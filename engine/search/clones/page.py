@@ -21,7 +21,9 @@ class Page(Side):
         _, parts, stats, _ = cv2.connectedComponentsWithStats((self.grey >= WHITE).view(np.uint8), connectivity=4)
         large = stats[:, cv2.CC_STAT_AREA] >= LEAST_PAPER * self.grey.size
         large[0] = False  # all that is not white
-        return cv2.dilate(large[parts].view(np.uint8), np.ones((2 * RIM + 1,) * 2, np.uint8)) > 0
+        return (
+            cv2.dilate(large.take(np.asarray(parts, np.intp)).view(np.uint8), np.ones((2 * RIM + 1,) * 2, np.uint8)) > 0
+        )
 
     def shows(self, places: Array) -> Array:
         """Which of these places lie in the picture and off its paper."""

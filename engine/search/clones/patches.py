@@ -15,6 +15,7 @@ from tiepoint.engine.search.geometry import jacobian, project
 from tiepoint.engine.search.pixels import CELL, Windows
 
 LOOKS = 9  # each one about doubles the reach of the last
+LEAST_GROWTH = 1.02  # of the evidence, for another look to be worth taking
 MARGIN = 16  # pixels around a patch that are always looked at
 LEAST_SHIFT = 10  # pixels; closer than this, a smooth or streaky area matches itself
 MOST_ZOOM, MOST_SQUEEZE = 3.0, 2.0
@@ -60,7 +61,7 @@ class Layover:
     def covered(self) -> Array:
         """The cells that can be compared: both places are shown, and lie apart."""
         here = project(self.canvas.from_cells, np.indices(self.canvas.cells).T.reshape(-1, 2))
-        there = project(np.linalg.inv(self.homography), here)
+        there = self.sources_of(here)
         apart = np.hypot(*(here - there).T) * self.canvas.density > LEAST_SHIFT
         return np.asarray(apart & self.picture.shows(here) & self.picture.shows(there)).reshape(self.canvas.cells[::-1])
 
@@ -73,9 +74,12 @@ class Layover:
 
     def cells_at(self, places: Array) -> tuple[Array, Array]:
         """The rows and columns of the cells nearest to these places."""
-        cells = np.rint(project(np.linalg.inv(self.canvas.from_cells), places)).astype(int)
+        cells = np.rint((places - self.canvas.from_cells[:2, 2]) * self.canvas.density / CELL).astype(int)
         columns, rows = cells.clip(0, np.subtract(self.canvas.cells, 1)).T
         return rows, columns
+
+    def sources_of(self, places: Array) -> Doubles:
+        return project(np.asarray(np.linalg.inv(self.homography), np.float64), places)
 
     def places_of(self, cells: Array) -> Doubles:
         return project(self.canvas.from_cells, np.argwhere(cells)[:, ::-1])
@@ -122,7 +126,7 @@ def grow(picture: Page, rough: Doubles, seeds: Array) -> Patch | None:
         before, patch = patch, _agreeing(Layover.around(picture, homography, seeds, margin), seeds)
         if patch is None or (before and patch.evidence < LEAST_EVIDENCE):
             return None
-        if look > 1 and before and patch.evidence < 1.02 * before.evidence:
+        if look > 1 and before and patch.evidence < LEAST_GROWTH * before.evidence:
             break
         rough, seeds, margin = _corrected(patch), patch.places, MARGIN + patch.width / 2
     return patch
@@ -146,7 +150,7 @@ def _affine(homography: Doubles, centre: Doubles) -> Doubles | None:
     """The transform near a place of the target; None if no one would paste like that."""
     if not np.isfinite(homography).all():
         return None
-    origin = project(np.linalg.pinv(homography), centre[None])[0]
+    origin = project(np.asarray(np.linalg.pinv(homography), np.float64), centre[None])[0]
     linear = jacobian(homography, origin)
     most, least = np.linalg.svd(linear, compute_uv=False)
     if least < 1 / MOST_ZOOM or most > min(MOST_ZOOM, MOST_SQUEEZE * least):
@@ -166,7 +170,7 @@ def _agreeing(layover: Layover, seeds: Array) -> Patch | None:
 
 def _with_islands(layover: Layover, mainland: Array, agrees: Array) -> Patch:
     """Stained nuclei, stars and the bands of a blot lie apart on a smooth ground, and count together."""
-    _, parts = cv2.connectedComponents(agrees.view(np.uint8), connectivity=4)
+    parts = _parts(agrees)
     islands = agrees & (np.bincount(parts.ravel(), layover.windows.evidence.ravel()) > ISLAND)[parts]
     reach = _connected(mainland | islands | layover.same_grey, np.nonzero(mainland))
     return Patch(layover, mainland | (islands & reach), reach)
@@ -174,8 +178,12 @@ def _with_islands(layover: Layover, mainland: Array, agrees: Array) -> Patch:
 
 def _connected(mask: Array, seeded: tuple[Array, ...]) -> Array:
     """The part of a mask that holds most of the seeded cells."""
-    _, parts = cv2.connectedComponents(mask.view(np.uint8), connectivity=4)
+    parts = _parts(mask)
     return np.asarray(parts == np.bincount(parts[seeded], mask[seeded]).argmax())
+
+
+def _parts(mask: Array) -> Array:
+    return np.asarray(cv2.connectedComponents(mask.view(np.uint8), connectivity=4)[1])
 
 
 def _corrected(patch: Patch) -> Doubles:

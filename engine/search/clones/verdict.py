@@ -66,7 +66,7 @@ def worth_weighing(patch: Patch) -> bool:
 def signs(patch: Patch) -> Signs:
     layover, inside, core = patch.layover, _pixels_of(patch.cells), _pixels_of(_core(patch.cells))
     source, target = (_without_grain(grey)[core] for grey in (layover.source, layover.target))
-    shifts = np.hypot(*(patch.places - project(np.linalg.inv(layover.homography), patch.places)).T)
+    shifts = np.hypot(*(patch.places - layover.sources_of(patch.places)).T)
     greys = np.convolve(np.bincount(layover.target[inside]), np.ones(7))  # each with its noise
     steps, edges = (_spans(layover.target, width)[inside] for width in (3, 7))
     # An added term is the least that its measure can tell from nothing.
