@@ -21,13 +21,14 @@ FULL_SCORE = 100.0
 
 # What each kind of likeness counts for in `combined`. Strangers share few words, so a little of multicue says much.
 MULTICUE_WEIGHT, PSC_WEIGHT, COLOUR_WEIGHT = 8.0, 1.0, 1.0
-# Likeness earns half its points at a little more than a stranger reaches, and can never earn them all.
-LIKENESS_POINTS, HALF_LIKENESS = 20.0, 2.0
-# Geometry earns next to nothing at the strengths that chance gives, and soon after more than any likeness can.
-GEOMETRY_POINTS, HALF_STRENGTH, STEEPNESS = 30.0, 18.0, 3
+# Chance gives an unverified match a strength of about 8 and a likeness below 1. Its evidence is its likeness plus
+# (strength / UNIT_STRENGTH)², so that chance geometry adds little, and twice as much outweighs any stranger's looks.
+UNIT_STRENGTH = 14.0
+UNVERIFIED_POINTS, EVIDENCE_SCALE = 50.0, 2.0  # these spread the scores, and change no order
 # A verified match starts from its relation's floor. Likeness and the strength of its proof place it in the band.
-FLOORS = {Relation.SHARED_REGION: 50.0, Relation.COPY: 75.0}
-VERIFIED_LIKENESS_POINTS, VERIFIED_GEOMETRY_POINTS, HALF_VERIFIED_STRENGTH = 10.0, 15.0, 50.0
+FLOORS = {Relation.SHARED_REGION: UNVERIFIED_POINTS, Relation.COPY: 75.0}
+VERIFIED_LIKENESS_POINTS, HALF_VERIFIED_LIKENESS = 10.0, 2.0
+VERIFIED_GEOMETRY_POINTS, HALF_VERIFIED_STRENGTH = 15.0, 50.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -107,16 +108,21 @@ def _best(likeness: Array, passed: Array, count: int) -> Array:
 
 def _fuse(proofs: list[Proof], likeness: Doubles) -> tuple[Doubles, Doubles]:
     """Each row's points for geometry, and its points for a unit of likeness. The first rows have the proofs."""
-    geometry, rate = np.zeros(len(likeness)), 1 / (np.abs(likeness) + HALF_LIKENESS)
-    points = np.full(len(likeness), LIKENESS_POINTS)
+    geometry = np.zeros(len(likeness))
+    geometry[: len(proofs)] = [(proof.strength / UNIT_STRENGTH) ** 2 for proof in proofs]
+    # The score is UNVERIFIED_POINTS × (1 − 1 / root), and each cue gets its share of that.
+    root = np.sqrt(1 + np.abs(geometry + likeness) / EVIDENCE_SCALE)
+    rates = UNVERIFIED_POINTS / (EVIDENCE_SCALE * root * (root + 1))
+    geometry *= rates
     for row, proof in enumerate(proofs):
-        if proof.relation is Relation.IDENTICAL:
-            geometry[row], points[row] = FULL_SCORE, 0
-        elif proof.relation.verified:
-            share = proof.strength / (proof.strength + HALF_VERIFIED_STRENGTH)
-            geometry[row] = FLOORS[proof.relation] + VERIFIED_GEOMETRY_POINTS * share
-            points[row] = VERIFIED_LIKENESS_POINTS if likeness[row] > 0 else 0
-        else:
-            odds = (proof.strength / HALF_STRENGTH) ** STEEPNESS
-            geometry[row] = GEOMETRY_POINTS * odds / (odds + 1)
-    return geometry, points * rate
+        if proof.relation.verified:
+            geometry[row], rates[row] = _verified(proof, likeness[row])
+    return geometry, rates
+
+
+def _verified(proof: Proof, likeness: float) -> tuple[float, float]:
+    if proof.relation is Relation.IDENTICAL:
+        return FULL_SCORE, 0
+    share = proof.strength / (proof.strength + HALF_VERIFIED_STRENGTH)
+    rate = VERIFIED_LIKENESS_POINTS / (likeness + HALF_VERIFIED_LIKENESS) if likeness > 0 else 0
+    return FLOORS[proof.relation] + VERIFIED_GEOMETRY_POINTS * share, rate

@@ -74,11 +74,21 @@ def test_no_setting_removes_a_verified_match_or_lets_another_above_it(seed):
         assert sum(each.cues.values()) == pytest.approx(each.score, abs=1e-4)
 
 
-def test_strong_geometry_outranks_any_likeness_even_when_the_stage_cuts_it():
+@pytest.mark.parametrize(("strength", "expected"), [(8, [0, 1]), (20, [1, 0])])
+def test_geometry_beyond_chance_outranks_a_lookalike_even_when_the_stage_cuts_it(strength, expected):
     case = case_of(20)
     for cue, far in UNRELATED.items():
-        case.cues[cue][:2] = 0, 1.2 * far
-    assert slots(case, {1: Proof(Relation.SAME_SCENE, 40)})[:2] == [1, 0]
+        case.cues[cue][:] = far
+        case.cues[cue][:2] = 0.87 * far, 1.2 * far  # a likeness of 1.3, as the nearest stranger has
+    assert slots(case, {1: Proof(Relation.SIMILAR, strength)})[:2] == expected
+
+
+def test_a_score_worked_by_hand():
+    # Evidence: (28 / 14)² = 4 from geometry, and 2 from multicue. 50 × (1 − 1 / √(1 + 6 / 2)) = 25.
+    cues = {cue: np.float32([0.6 if cue in ("sift", "lssd") else far]) for cue, far in UNRELATED.items()}
+    [match] = ranked(Distances(np.arange(1), cues, UNRELATED), {0: Proof(Relation.SAME_SCENE, 28)})
+    assert match.score == pytest.approx(25)
+    assert match.cues["geometry"] == pytest.approx(25 * 4 / 6)
 
 
 def test_a_common_element_lifts_nothing():
