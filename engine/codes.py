@@ -8,7 +8,7 @@ from tiepoint.engine.arrays import Array, Size
 
 Tables = Mapping[str, Array]
 
-DECODE_PIXELS = 720**2  # that a picture is analysed at, at most
+DECODE_PIXELS = 600**2  # that a picture is analysed at, at most
 QUERY_DECODE_PIXELS = 800**2
 
 

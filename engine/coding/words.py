@@ -18,6 +18,7 @@ from tiepoint.engine.jit import kernel
 
 CENTROIDS = 181  # a half, and as many mirror images: 2 × 181² words just fit in 16 bits
 WORD_AXES = 16  # a half
+NEAREST = 8  # centroids of each half that a point's words are made from
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,14 +63,15 @@ def encode_points(features: LocalFeatures, size: Size, words: int = 1) -> Points
 def _nearest_words(products: Floats, half_norms: Floats, count: int) -> Array:
     words = np.empty((products.shape[1], count), np.uint16)
     keys = np.empty(products.shape[2], np.int32)
-    nearest = np.empty((2, count), np.int32)
-    partner = np.empty(count, np.int64)
+    kept = min(count, NEAREST)
+    nearest = np.full((2, kept + 1), 2**40, np.int64)
+    partner = np.empty(kept, np.int64)
     for point in range(len(words)):
         for half in range(2):
             # A key is a distance with its centroid in the low bits, so that a vectorised minimum finds both.
             for i in range(len(keys)):
                 keys[i] = np.int32((half_norms[half, i] - products[half, point, i]) * np.float32(2**19)) * 512 + i
-            for rank in range(count):
+            for rank in range(kept):
                 least = np.int32(2**31 - 1)
                 for i in range(len(keys)):
                     least = min(least, keys[i])
@@ -78,7 +80,7 @@ def _nearest_words(products: Floats, half_norms: Floats, count: int) -> Array:
         partner[:] = 0  # for each centroid of the first half, the nearest of the second that it has yet to meet
         for rank in range(count):
             best = 0
-            for i in range(1, rank + 1):
+            for i in range(1, min(rank + 1, kept)):
                 if nearest[0, i] + nearest[1, partner[i]] < nearest[0, best] + nearest[1, partner[best]]:
                     best = i
             first, second = nearest[0, best] & 511, nearest[1, partner[best]] & 511

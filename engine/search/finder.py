@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import islice
 
 import numpy as np
 
@@ -13,11 +14,13 @@ from tiepoint.engine.search import likeness, proving, verdict
 from tiepoint.engine.search.pairs import NEIGHBOURS, Pairs, probe
 from tiepoint.engine.search.ranking import Distances
 from tiepoint.engine.search.sides import Side
+from tiepoint.engine.search.tones import tone_vote
 from tiepoint.engine.search.voting import vote
 from tiepoint.engine.tuning import Profile
 
 LISTED = 100  # candidates whose vote is passed on to the ranking
-PATIENCE = 8  # candidates in a row that may show nothing
+PATIENCE = 4  # candidates in a row that may show nothing
+SCREENED, SPARED = 28, 3  # of the candidates after those, how many have their colours looked at, and how many are tried
 MOST_UNVERIFIED = 30  # in a row that may show geometry and no more, as a burst of shots does
 LOOKALIKES = 2  # of the likeness route's best are tried too
 FEW_POINTS = 300  # a query with fewer may have nothing for the points to go by
@@ -35,7 +38,7 @@ class Findings:
 
 def find(query: Query, shelf: Shelf, profile: Profile) -> Findings:
     distances = likeness.measure(query.likeness, shelf, profile)
-    proofs = proofs_for(query.side, shelf, likeness.best_candidates(distances, shelf, LOOKALIKES))
+    proofs = proofs_for(query, shelf, likeness.best_candidates(distances, shelf, LOOKALIKES))
     return Findings(proofs, distances, len(query.side.points) >= LEAST_POINTS)
 
 
@@ -43,7 +46,7 @@ def prove(query: Query, codes: PictureCodes) -> Proof:
     return proving.prove(query.side, Side.stored(codes))
 
 
-def proofs_for(query: Side, shelf: Shelf, lookalikes: Sequence[int] = ()) -> dict[int, Proof]:
+def proofs_for(query: Query, shelf: Shelf, lookalikes: Sequence[int] = ()) -> dict[int, Proof]:
     search = _Search(query, shelf)
     while search.vote_and_prove():
         pass
@@ -54,12 +57,13 @@ def proofs_for(query: Side, shelf: Shelf, lookalikes: Sequence[int] = ()) -> dic
 
 
 class _Search:
-    def __init__(self, query: Side, shelf: Shelf) -> None:
-        self.query, self.shelf = query, shelf
+    def __init__(self, query: Query, shelf: Shelf) -> None:
+        self.query, self.colours, self.shelf = query.side, query.colours, shelf
         self.untried = np.concatenate([np.empty(0, np.bool_), *(segment.live for segment in shelf.segments)])
-        self.points = query.points
+        self.points = query.side.points
         self.proofs: dict[int, Proof] = {}
         self.votes: dict[int, float] = {}
+        self.tones: dict[int, float] = {}
         self.furniture: dict[int, Array] = {}  # by slot: the spots of the query that a doubtful match rests on
 
     def vote_and_prove(self) -> bool:
@@ -68,10 +72,10 @@ class _Search:
         slots, scores, agreeing = vote(pairs)
         ranking = np.lexsort((self.shelf.order[slots], -scores))
         self.votes = dict(zip(slots[ranking[:LISTED]].tolist(), scores[ranking].tolist(), strict=False)) | self.votes
+        consensus, ranked = pairs[agreeing], slots[ranking].tolist()
         verified = blanks = unverified = 0
-        for slot in slots[ranking].tolist():
-            own = slice(*np.searchsorted(pairs.slots, (slot, slot + 1)))
-            relation = self.prove(slot, pairs[own][agreeing[own]])
+        for slot in ranked:
+            relation = self.prove(slot, consensus.of(slot))
             if self._drop_common_points(slot):
                 return True
             verified += relation.verified
@@ -79,7 +83,20 @@ class _Search:
             blanks = blanks + 1 if relation is Relation.SIMILAR else 0
             if blanks == PATIENCE or unverified == MOST_UNVERIFIED:
                 break
-        return verified >= NEIGHBOURS // 2
+        if verified >= NEIGHBOURS // 2:
+            return True
+        self._spare_by_tone(ranked, consensus)
+        return False
+
+    def _spare_by_tone(self, ranked: list[int], consensus: Pairs) -> None:
+        unverified = (slot for slot in ranked[:LISTED] if self.untried[slot] or not self.proofs[slot].relation.verified)
+        screened = list(islice(unverified, PATIENCE + SCREENED))
+        for slot in screened:
+            self.tones[slot] = tone_vote(self.colours, self.shelf.codes(slot).thumbnail, consensus.of(slot))
+        screened.sort(key=lambda slot: -self.votes[slot] - self.tones[slot])
+        for slot in screened[:SPARED]:
+            if self.untried[slot]:
+                self.prove(slot, consensus.of(slot))
 
     def prove(self, slot: int, hint: Pairs | None, *, whole: bool = False) -> Relation:
         stored = Side.stored(self.shelf.codes(slot))
@@ -95,9 +112,10 @@ class _Search:
         return proof.relation
 
     def conclusions(self) -> dict[int, Proof]:
-        proofs = {slot: Proof(Relation.SIMILAR, score) for slot, score in self.votes.items()}
+        votes = {slot: score + self.tones.get(slot, 0) for slot, score in self.votes.items()}
+        proofs = {slot: Proof(Relation.SIMILAR, score) for slot, score in votes.items()}
         for slot, proof in self.proofs.items():
-            proofs[slot] = replace(proof, strength=proof.strength + self.votes.get(slot, 0))
+            proofs[slot] = replace(proof, strength=proof.strength + votes.get(slot, 0))
         carriers = self._carriers()
         for slot, spots in self.furniture.items():
             if np.median(carriers[spots]) >= CARRIERS:

@@ -13,6 +13,9 @@ from tiepoint.engine.jit import inline, kernel, popcount
 MIRRORED, NEGATIVE = 1, 2  # the bits of a pair's variant
 FARTHEST = 27  # differing bits of 94, beyond which two points are strangers
 NEIGHBOURS = 8  # postings that a query point may vote for
+EFFORT = 2000  # postings read for each point, on average, in a case of up to `USUAL_CASE` pictures
+USUAL_CASE = 10_000  # in a larger one the effort grows with the root of its size
+LIST_COST = 20  # postings could be read in the time that it takes to reach a list
 MIRROR_COST, NEGATIVE_COST = 1, 2  # bits; such copies are rarer, so plain ones win ties
 
 
@@ -32,19 +35,23 @@ class Pairs:
     def __getitem__(self, rows: Array | slice) -> "Pairs":
         return Pairs(self.slots[rows], self.query[rows], self.stored[rows], self.variants[rows], self.weights[rows])
 
+    def of(self, slot: int) -> "Pairs":
+        return self[slice(*np.searchsorted(self.slots, (slot, slot + 1)))]
 
-def probe(points: Points, segments: Sequence[Segment], wanted: Array) -> Pairs:
+
+def probe(points: Points, segments: Sequence[Segment], wanted: Array, effort: int = EFFORT) -> Pairs:
     """The nearest postings of each point among the `wanted` slots, sorted by slot and then heaviest first.
 
     A point takes every posting up to a distance rather than a number of them, so no tie is broken by file order.
     """
+    words = _affordable(points.words, segments, effort)
     tallies = np.zeros((len(points), FARTHEST + 1), np.int32)
     limits = np.full(len(points), FARTHEST, np.int32)
     found, records, first = [np.empty((0, 4), np.int32)], [np.empty((0, 2), np.uint64)], 0
     for segment in segments:
         starts, postings, owners = (segment.tables[f"point_{name}"] for name in ("starts", "records", "owners"))
         last = first + len(segment.pictures)
-        hits = _scan(points.records, points.words, starts, postings, owners, wanted[first:last], tallies, limits)
+        hits = _scan(points.records, words, starts, postings, owners, wanted[first:last], tallies, limits)
         hits = hits[hits[:, 2] <= limits[hits[:, 0]]]
         records.append(postings.take(hits[:, 1], axis=0))
         hits[:, 1] = owners[hits[:, 1]].astype(np.int32) + first
@@ -65,6 +72,23 @@ def match(query: Points, stored: Points) -> Pairs:
     order = np.argsort(-weights, kind="stable")
     frames = query.frames[rows[order]], stored.frames[columns[order]]
     return Pairs(np.zeros(len(order), np.int32), *frames, variants[order], np.sqrt(weights[order], dtype=np.float32))
+
+
+def _affordable(words: Array, segments: Sequence[Segment], effort: int) -> Array:
+    """The words, with -1 for those whose lists are not worth reading: long lists hold points that tell little."""
+    words = words.astype(np.int32)
+    scale = max(1, sum(len(segment.live) for segment in segments) / USUAL_CASE)
+    costs = np.full(words.shape, int(LIST_COST * scale**0.5), np.int64)
+    for segment in segments:
+        starts = segment.tables["point_starts"]
+        costs += starts[1:].take(words) - starts.take(words)
+    budget = effort * len(words) * scale**0.5
+    if costs.sum() > budget:
+        prices = costs * np.arange(2, words.shape[1] + 2)  # a point's partner is less often under a farther word
+        order = np.argsort(prices, axis=None)
+        limit = prices.flat[order[np.searchsorted(np.cumsum(costs.take(order)), budget)]]
+        words[prices > limit] = -1
+    return words
 
 
 @inline
@@ -94,7 +118,7 @@ def _scan(
     for point in range(len(records)):
         room = 0
         for word in words[point]:
-            room += starts[word + 1] - starts[word]
+            room += np.int64(starts[word + 1] - starts[word]) if word >= 0 else 0
         if count + room > len(hits):
             hits = np.concatenate((hits, np.empty((len(hits) + room, 4), np.int32)))
         count += _scan_lists(
@@ -111,6 +135,8 @@ def _scan_lists(
     first, second, limit, count = records[point, 0], records[point, 1], limits[point], 0
     within = tally[: limit + 1].sum()
     for word in words[point]:
+        if word < 0:
+            continue
         for posting in range(np.uint64(starts[word]), np.uint64(starts[word + 1])):
             distance, variant = _compare(first, second, postings[posting, 0], postings[posting, 1])
             if distance <= limit and wanted[owners[posting]]:

@@ -115,7 +115,9 @@ def _extreme(grey: Pixels) -> tuple[Array, Pixels]:
     """Which pixels lie at either end of their surroundings' range, and that range."""
     darkest, lightest = cv2.erode(grey, NEARBY)[1:-1, 1:-1], cv2.dilate(grey, NEARBY)[1:-1, 1:-1]
     contrast, grey = lightest - darkest, grey[1:-1, 1:-1]
-    return np.minimum(grey - darkest, lightest - grey) < cv2.convertScaleAbs(contrast, alpha=EXTREME, beta=0.6), contrast
+    return np.minimum(grey - darkest, lightest - grey) < cv2.convertScaleAbs(
+        contrast, alpha=EXTREME, beta=0.6
+    ), contrast
 
 
 def _ground(grey: Pixels, mask: Pixels) -> tuple[float, float, int]:
