@@ -1,7 +1,7 @@
 """Puts a case in order from what has been measured. This is all that a slider reruns.
 
-A score depends only on the pair and the settings, never on what else the case holds, so it means the same for
-every query. One paper alone scores 100 for an equal picture and 0 for one with nothing in common. `combined` gives
+Scores are on a fixed scale, so they mean the same for every query; only a stage's cut looks at the rest of the case.
+One paper alone scores 100 for an equal picture and 0 for one with nothing in common. `combined` gives
 
     identical 100      copy 75 to 100      shared region 50 to 75      unverified below 50
 """
@@ -21,8 +21,8 @@ FULL_SCORE = 100.0
 
 # What each kind of likeness counts for in `combined`. Strangers share few words, so a little of multicue says much.
 MULTICUE_WEIGHT, PSC_WEIGHT, COLOUR_WEIGHT = 8.0, 1.0, 1.0
-# Chance gives an unverified match a strength of about 8 and a likeness below 1. Its evidence is its likeness plus
-# (strength / UNIT_STRENGTH)², so that chance geometry adds little, and twice as much outweighs any stranger's looks.
+# The evidence for an unverified match is its likeness plus (strength / UNIT_STRENGTH)². The best of some hundred
+# strangers has a likeness near 1.2 or a strength near 9, so chance geometry adds little, and twice that wins alone.
 UNIT_STRENGTH = 14.0
 UNVERIFIED_POINTS, EVIDENCE_SCALE = 50.0, 2.0  # these spread the scores, and change no order
 # A verified match starts from its relation's floor. Likeness and the strength of its proof place it in the band.
