@@ -22,8 +22,8 @@ FULL_SCORE = 100.0
 # What each kind of likeness counts for in `combined`. Strangers share few words, so a little of multicue says much.
 MULTICUE_WEIGHT, PSC_WEIGHT, COLOUR_WEIGHT = 8.0, 1.0, 1.0
 # The evidence for an unverified match is its likeness plus (strength / UNIT_STRENGTH)². The best of some hundred
-# strangers has a likeness near 1.2 or a strength near 9, so chance geometry adds little, and twice that wins alone.
-UNIT_STRENGTH = 14.0
+# strangers has a likeness near 1.2 or a strength near 10, which thus loses to it; twice that strength wins alone.
+UNIT_STRENGTH = 12.0
 UNVERIFIED_POINTS, EVIDENCE_SCALE = 50.0, 2.0  # these spread the scores, and change no order
 # A verified match starts from its relation's floor. Likeness and the strength of its proof place it in the band.
 FLOORS = {Relation.SHARED_REGION: UNVERIFIED_POINTS, Relation.COPY: 75.0}

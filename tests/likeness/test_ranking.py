@@ -84,9 +84,9 @@ def test_geometry_beyond_chance_outranks_a_lookalike_even_when_the_stage_cuts_it
 
 
 def test_a_score_worked_by_hand():
-    # Evidence: (28 / 14)² = 4 from geometry, and 2 from multicue. 50 × (1 − 1 / √(1 + 6 / 2)) = 25.
+    # Evidence: (24 / 12)² = 4 from geometry, and 2 from multicue. 50 × (1 − 1 / √(1 + 6 / 2)) = 25.
     cues = {cue: np.float32([0.6 if cue in ("sift", "lssd") else far]) for cue, far in UNRELATED.items()}
-    [match] = ranked(Distances(np.arange(1), cues, UNRELATED), {0: Proof(Relation.SAME_SCENE, 28)})
+    [match] = ranked(Distances(np.arange(1), cues, UNRELATED), {0: Proof(Relation.SAME_SCENE, 24)})
     assert match.score == pytest.approx(25)
     assert match.cues["geometry"] == pytest.approx(25 * 4 / 6)
 
