@@ -102,7 +102,7 @@ def _crowding(points: Floats) -> Floats:
     for i in range(len(points)):
         row, column = int(points[i, 1]) // SPREAD_CELL, int(points[i, 0]) // SPREAD_CELL
         taken[row, column] += 1
-        penalty[i] = math.sqrt(taken[row, column])
+        penalty[i] = taken[row, column]
     return penalty
 
 
