@@ -18,6 +18,7 @@ from tiepoint.engine.jit import kernel
 
 CENTROIDS = 181  # a half, and as many mirror images: 2 × 181² words just fit in 16 bits
 WORD_AXES = 16  # a half
+SIGNATURE_SHARE = 0.5  # in the guess at a stored point's vector; the rest comes from its word
 NEAREST = 8  # centroids of each half that a point's words are made from
 
 
@@ -41,6 +42,22 @@ class Vocabulary:
         """The `count` nearest words of each vector, nearest first."""
         halves = vectors[:, : 2 * WORD_AXES].reshape(-1, 2, WORD_AXES).transpose(1, 0, 2)
         return _nearest_words(halves @ self.centroids, (self.centroids**2).sum(axis=1) / 2, count)
+
+    def nearby_words(self, points: Points, count: int) -> Array:
+        """Like `words`, for stored points: their vectors are guessed from their signatures and their own words."""
+        bits = np.unpackbits(points.records.astype("<u8").view(np.uint8), bitorder="little").reshape(-1, 2, 64)
+        signs = bits[:, :, GEOMETRY_BITS:].reshape(-1, 2 * HALF_BITS) - np.float32(0.5)
+        guess = signs @ self.planes[: 2 * WORD_AXES].T
+        guess *= SIGNATURE_SHARE / np.linalg.norm(guess, axis=1, keepdims=True)
+        (first, second), crossed = np.divmod(points.words[:, 0] >> 1, CENTROIDS), points.words[:, 0] & 1
+        plain, mirrored = (
+            np.hstack(
+                [self.centroids[0].T[first + CENTROIDS * k], self.centroids[1].T[second + CENTROIDS * (crossed ^ k)]]
+            )
+            for k in (0, 1)
+        )
+        own = np.where((np.einsum("ij,ij->i", guess, plain - mirrored) > 0)[:, None], plain, mirrored)
+        return self.words(guess + np.float32(1 - SIGNATURE_SHARE) * own, count)
 
 
 @cache
