@@ -13,12 +13,12 @@ import numpy as np
 
 from tiepoint.engine.arrays import Array, Doubles, Size
 from tiepoint.engine.proof import Relation
-from tiepoint.engine.search.links import GRID, Link, Role, tiles_of
+from tiepoint.engine.search.links import CENTRES, GRID, Link, Role, tiles_of
 
 SHARED = 0.4  # of the smaller of two areas must lie in both for them to be the same content
 MOST = 0.6  # of a picture's tiles
 
-_CENTRES = np.column_stack([(np.indices((GRID, GRID))[::-1].reshape(2, -1).T + 0.5) / GRID, np.ones(GRID * GRID)])
+_CENTRES = np.column_stack([CENTRES, np.ones(GRID * GRID)])
 
 Graph = Mapping[int, Mapping[int, Link]]
 
@@ -40,7 +40,7 @@ class _Sighting:
     to_anchor: Doubles
 
     def on_anchor(self) -> Array:
-        return _carried(self.tiles, np.linalg.inv(self.to_anchor))[0]
+        return _carried(self.tiles, np.linalg.inv(self.to_anchor))
 
 
 def families(
@@ -62,7 +62,7 @@ def families(
         if anchor not in settled:
             core, parts = _follow(anchor, graph)
             settled |= {picture for picture, seen in core.items() if _has_nothing_else(picture, seen, graph)}
-            groups += _groups_of(core, parts)
+            groups += _groups_of(core, parts, graph)
     kept = _without_subsets(groups)
     ranked = [
         sorted(group, key=lambda picture: (group[picture] is not Relation.COPY, precedence(picture))) for group in kept
@@ -91,12 +91,12 @@ def _follow(anchor: int, graph: Graph) -> tuple[dict[int, _Sighting], dict[int, 
             if link.role is Role.INSET and (picture == anchor or shared < MOST * seen.tiles.sum()):
                 continue
             back = np.linalg.inv(link.homography)
-            sighting = _Sighting(_carried(seen.tiles, back)[0] & link.there, seen.to_anchor @ back)
-            if link.role is Role.PART:
-                parts.setdefault(other, sighting)
-            else:
+            sighting = _Sighting(_carried(seen.tiles, back) & link.there, seen.to_anchor @ back)
+            if link.role is not Role.PART:
                 core[other] = sighting
                 queue.append(other)
+            elif shared >= MOST * link.here.sum():
+                parts.setdefault(other, sighting)
     return core, {picture: seen for picture, seen in parts.items() if picture not in core}
 
 
@@ -105,20 +105,19 @@ def _has_nothing_else(picture: int, seen: _Sighting, graph: Graph) -> bool:
     return all((link.here & seen.tiles).sum() >= MOST * link.here.sum() for link in graph[picture].values())
 
 
-def _groups_of(core: Mapping[int, _Sighting], parts: Mapping[int, _Sighting]) -> list[dict[int, Relation]]:
+def _groups_of(
+    core: Mapping[int, _Sighting], parts: Mapping[int, _Sighting], graph: Graph
+) -> list[dict[int, Relation]]:
     """The copies, and a group for each area of the anchor that other pictures have a part of.
 
-    Either side of such a tie may be the splice, so parts from separate areas stay apart, and they stay
-    apart from the copies that show something else in that area.
+    Either side of such a tie may be the splice, so parts from separate areas stay apart, and they join
+    only the copies that are known to show that area.
     """
     groups = [dict.fromkeys(core, Relation.COPY)]
-    views = {picture: _carried(seen.tiles, np.linalg.inv(seen.to_anchor)) for picture, seen in core.items() if parts}
+    shown = {picture: seen.on_anchor() for picture, seen in core.items() if parts}
     for area, pictures in _by_area({picture: seen.on_anchor() for picture, seen in parts.items()}):
-        agreeing = [
-            picture
-            for picture, (shown, framed) in views.items()
-            if (framed & area).sum() < MOST * area.sum() or (shown & area).sum() >= SHARED * (framed & area).sum()
-        ]
+        tied = set.intersection(*(set(graph[picture]) for picture in pictures))
+        agreeing = [each for each, tiles in shown.items() if each in tied or (tiles & area).sum() >= MOST * area.sum()]
         groups.append(dict.fromkeys(agreeing, Relation.COPY) | dict.fromkeys(pictures, Relation.SHARED_REGION))
     return groups
 
@@ -135,17 +134,13 @@ def _by_area(areas: Mapping[int, Array]) -> list[tuple[Array, list[int]]]:
     return gathered
 
 
-def _carried(tiles: Array, back: Doubles) -> tuple[Array, Array]:
-    """Tiles as another picture has them, and the tiles of that picture within the first one's frame.
-
-    `back` leads from the other picture to the first.
-    """
+def _carried(tiles: Array, back: Doubles) -> Array:
+    """Tiles as another picture has them. `back` leads from that picture to the first."""
     forth, moved = _CENTRES[tiles] @ np.linalg.inv(back).T, _CENTRES @ back.T
     landed, places = forth[:, :2] / forth[:, 2:], moved[:, :2] / moved[:, 2:]
-    framed = ((places >= 0) & (places < 1)).all(axis=1)
-    carried = framed & tiles[tiles_of(places)]
+    carried = ((places >= 0) & (places < 1)).all(axis=1) & tiles[tiles_of(places)]
     carried[tiles_of(landed[((landed >= 0) & (landed < 1)).all(axis=1)])] = True  # an area smaller than a tile
-    return carried, framed
+    return np.asarray(carried)
 
 
 def _without_subsets(groups: list[dict[int, Relation]]) -> list[dict[int, Relation]]:

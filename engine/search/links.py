@@ -8,7 +8,8 @@ import numpy as np
 from tiepoint.engine.arrays import Array, Doubles
 from tiepoint.engine.proof import Relation
 
-GRID = 16  # tiles across and down a picture
+GRID = 32  # tiles across and down a picture
+CENTRES = (np.indices((GRID, GRID))[::-1].reshape(2, -1).T + 0.5) / GRID
 
 
 class Role(IntEnum):

@@ -39,10 +39,11 @@ class Pairs:
         return self[slice(*np.searchsorted(self.slots, (slot, slot + 1)))]
 
 
-def probe(points: Points, segments: Sequence[Segment], wanted: Array, effort: int = EFFORT) -> Pairs:
+def probe(points: Points, segments: Sequence[Segment], wanted: Array, effort: int = EFFORT, least: float = 0) -> Pairs:
     """The nearest postings of each point among the `wanted` slots, sorted by slot and then heaviest first.
 
-    A point takes every posting up to a distance rather than a number of them, so no tie is broken by file order.
+    Pictures whose pairs together weigh less than `least` are left out. A point takes every posting up to a distance
+    rather than a number of them, so no tie is broken by file order.
     """
     words = _affordable(points.words, segments, effort)
     tallies = np.zeros((len(points), FARTHEST + 1), np.int32)
@@ -59,9 +60,9 @@ def probe(points: Points, segments: Sequence[Segment], wanted: Array, effort: in
         first = last
     (rows, slots, distances, variants), stored = np.concatenate(found).T, np.concatenate(records)
     weights = _weights(tallies, limits)[rows, distances]
+    kept = np.flatnonzero((weights > 0) & (np.bincount(slots, weights)[slots] >= least))
     # The last key tells apart the pairs that one query point makes with one picture.
-    order = np.lexsort((stored[:, 0], rows, -weights, slots))
-    order = order[weights[order] > 0]
+    order = kept[np.lexsort((stored[kept, 0], rows[kept], -weights[kept], slots[kept]))]
     return Pairs(slots[order], points.frames[rows[order]], frames_of(stored[order]), variants[order], weights[order])
 
 

@@ -39,13 +39,15 @@ def prove(query: Side, stored: Side) -> Proof:
     return proof_from(query, stored, trials(query, stored, whole=True))
 
 
-def trials(query: Side, stored: Side, hint: Pairs | None = None, *, whole: bool = False) -> list[Trial]:
+def trials(
+    query: Side, stored: Side, hint: Pairs | None = None, *, whole: bool = False, least_vote: float = FIRST_VOTE
+) -> list[Trial]:
     """The verified trials, or else the best other one; strongest first.
 
     `hint` is the consensus that brought the pair up. `whole` also lays one frame on the other if the points fail.
     """
     pairs = match(query.points, stored.points)
-    made = list(_by_votes(query, stored, pairs))
+    made = list(_by_votes(query, stored, pairs, least_vote))
     last_resorts = []
     if hint and not any(len(tied(hint, each.fit.homography, each.fit.variant).ties) > len(hint) / 2 for each in made):
         last_resorts.append(fit(hint, np.ones(len(hint), np.bool_)))
@@ -65,11 +67,11 @@ def proof_from(query: Side, stored: Side, made: list[Trial]) -> Proof:
     return Proof(made[0].relation if shown else Relation.SIMILAR, sum(each.strength for each in made), regions)
 
 
-def _by_votes(query: Side, stored: Side, pairs: Pairs) -> Iterator[Trial]:
+def _by_votes(query: Side, stored: Side, pairs: Pairs, least_vote: float) -> Iterator[Trial]:
     """Try the best consensus, set aside what it explains, and go on while the rest is worth it."""
     for attempt in range(MOST_ATTEMPTS):
         _, scores, consensus = vote(pairs)
-        if scores.sum() < (LATER_VOTE if attempt else FIRST_VOTE):
+        if scores.sum() < (LATER_VOTE if attempt else least_vote):
             return
         made = [_trial(query, stored, pairs, fit(pairs, consensus))]
         if not made[0].relation.verified:

@@ -10,6 +10,8 @@ from tiepoint.engine.search.pixels import CELL
 from tiepoint.engine.search.sides import Side
 
 NEARBY = np.ones((9, 9), np.uint8)  # the pixels whose range is a pixel's contrast
+SURROUNDINGS = np.ones((17, 17), np.uint8)  # a window, and the ringing that compression adds around it
+FAINT = 0.35  # of the strongest contrast
 TONE = 0.08  # of a picture's range: what counts as one tone
 EXTREME = 0.12  # of the local range: how near to its ends ink and paper lie
 PLAIN = 0.25  # of a window's pixels may be ground or ink, and it still counts as shaded
@@ -31,6 +33,21 @@ def repetition(overlay: Overlay) -> float:
     in_place = float(shifts[2, 2])
     shifts[:5, :5] = 0
     return float(shifts.max()) / in_place
+
+
+def span(places: Doubles, overlap: Doubles) -> float:
+    """The share of the overlap that lies between the agreeing places."""
+    return cv2.contourArea(cv2.convexHull(places.astype(np.float32))) / cv2.contourArea(overlap.astype(np.float32))
+
+
+def faintness(overlay: Overlay) -> float:
+    """The share of the evidence that lies far from any strong contrast, as among faint stars. Print has none."""
+    shares = []
+    for grey in overlay.greys:
+        contrast = cv2.morphologyEx(grey, cv2.MORPH_GRADIENT, SURROUNDINGS)[3::CELL, 3::CELL][overlay.agreeing]
+        faint = contrast < FAINT * np.percentile(contrast, 95)
+        shares.append(float(overlay.windows.evidence[overlay.agreeing][faint].sum()) / overlay.evidence)
+    return min(shares)
 
 
 def drawnness(overlay: Overlay) -> float:

@@ -10,8 +10,9 @@ from tiepoint.engine.search.examination import Examination
 
 # Evidence is counted in cells of rich detail that agree; unrelated photographs seldom gather 25.
 ENOUGH_WHOLE, ENOUGH_PART, PLENTY = 18.0, 45.0, 150.0
-CONTAINED = 0.85  # of one picture lies within the other; a margin or a caption bar may hang over
-MOSTLY = 0.5  # of the comparable detail agrees
+CONTAINED = 0.78  # of one picture lies within the other; a margin or a caption bar may hang over
+MIDDLE, MOSTLY, NEARLY_ALL = 0.2, 0.5, 0.85  # shares of the comparable detail that agree
+SPAN = 0.65  # of the overlap: scattered agreement that reaches this far is a whole picture with something on it
 CRISP = 0.8  # the correlation of pixels that only compression has changed
 CHANCE_TIES = 4
 SCENE_TIES = 8  # chance does not tie this many points
@@ -20,7 +21,7 @@ UPRIGHT = 0.4  # degrees
 PARALLAX = 0.25
 SEAM = 0.24
 WOBBLE, SLANT = 0.08, 3.5
-WHOLE = 0.97
+WHOLE, CORNER = 0.97, 0.5  # shares of a frame that lie within the other
 MAYBE_DRAWN, DRAWN, PAPER = 0.64, 0.95, 0.5
 SHADED = 0.15
 LOST_INK = 0.015
@@ -32,8 +33,7 @@ def relation(seen: Examination) -> Relation:
         return by_points_alone(len(seen.fit.ties))
     if _only_artwork_agrees(seen):
         return Relation.COMMON_ELEMENT
-    whole = max(seen.within) >= CONTAINED and seen.overlay.share >= MOSTLY
-    return Relation.COPY if whole else Relation.SHARED_REGION
+    return Relation.COPY if _whole(seen) else Relation.SHARED_REGION
 
 
 def by_points_alone(ties: int) -> Relation:
@@ -43,6 +43,16 @@ def by_points_alone(ties: int) -> Relation:
 def could_be_furniture(seen: Examination) -> bool:
     """Whether a verified region is of the kind that is a common element, should many pictures carry it."""
     return _on_the_rim(seen) or traits.drawnness(seen.overlay) > MAYBE_DRAWN or seen.correlation < 0.7
+
+
+def _whole(seen: Examination) -> bool:
+    """Whether one picture lies within the other. Captions and stickers may hide much, but not all of its middle."""
+    if max(seen.within) < CONTAINED:
+        return False
+    centre = seen.overlap.mean(axis=0)
+    if seen.agreement((seen.overlap + centre) / 2) < MIDDLE and seen.overlay.share < NEARLY_ALL:
+        return False
+    return seen.overlay.share >= MOSTLY or traits.span(seen.places[1], seen.overlap) >= SPAN
 
 
 def _beyond_chance(seen: Examination) -> bool:
@@ -64,12 +74,13 @@ def _same_exposure(seen: Examination) -> bool:
     """
     evidence, share = seen.overlay.evidence, seen.overlay.share
     wobble = WOBBLE + 1.2 / math.sqrt(evidence)  # a small area gives a less certain transform
-    if seen.tilt < UPRIGHT / 4 and seen.perspective < 2.5 * wobble:
+    if seen.tilt < UPRIGHT / 2 and seen.perspective < 2.5 * wobble:
         return True  # no hand holds a camera so still
     if seen.parallax > PARALLAX:
         return False
     if seen.perspective < wobble:
-        return True
+        # Frames that overlap askew at a corner, and agree right up to their edges, come from a camera that swung.
+        return seen.tilt < UPRIGHT or max(seen.within) > CORNER or share < MOSTLY
     if max(seen.within) > WHOLE and (
         share > 0.9 and seen.correlation > 0.85 or share > 0.7 and seen.perspective > SLANT
     ):
