@@ -1,5 +1,6 @@
 """Finds and proves ties among the pictures of a case, from their stored codes alone."""
 
+import math
 from dataclasses import replace
 
 import numpy as np
@@ -16,28 +17,32 @@ from tiepoint.engine.search.pairs import NEIGHBOURS, probe
 from tiepoint.engine.search.sides import Side
 from tiepoint.engine.search.voting import vote
 
-PROBES, EFFORT = 6, 500  # far less than a search takes, since every picture does this
-WORTH_MATCHING, WORTH_TESTING = 6.0, 12.0  # votes that few strangers get: within the whole case, and as a pair
+PROBED, PROBES, EFFORT = 0.6, 12, 700  # of the points, best first: far less than a search, as every picture does this
+WORTH_MATCHING, WORTH_TESTING = 3.3, 12.0  # votes: one good pair within the case; more than chance within a pair
+DOUBTFUL = 2  # candidates a picture whose vote may well be chance
 CLOSEST = 6  # candidates a picture; a large family holds together without all its pairs
 FURTHER_ROUNDS, FURTHER = 2, 2  # look past a crowd of near-equal copies, so that it does not form an island
 SAME_FRAME = 0.7  # of each picture lies within the other
+LONE_OBJECT = 0.25  # of the overlap; a thing on a plain ground may have been cut out, and says nothing of the frame
 PASTED = 0.3  # the seam that the side of a pasted picture shows
 
 
 def candidates(slot: int, shelf: Shelf) -> list[int]:
     """The few slots that are most likely tied to this one."""
     points = from_bytes(shelf.codes(slot).points)
+    points = points[: math.ceil(PROBED * len(points))]
     points = replace(points, words=vocabulary().nearby_words(points, PROBES))
     wanted = np.concatenate([segment.live for segment in shelf.segments])
     wanted[slot] = False
     found: list[int] = []
     for count in (CLOSEST, *[FURTHER] * FURTHER_ROUNDS):
         slots, scores, _ = vote(probe(points, shelf.segments, wanted, EFFORT, WORTH_MATCHING))
-        slots, scores = slots[scores >= WORTH_MATCHING], scores[scores >= WORTH_MATCHING]
-        found += slots[np.lexsort((shelf.order[slots], -scores))[:count]].tolist()
-        if np.count_nonzero(scores >= WORTH_TESTING) < NEIGHBOURS // 2:
+        ranked = slots[np.lexsort((shelf.order[slots], -scores))]
+        likely, possible = (np.count_nonzero(scores >= least) for least in (2 * WORTH_MATCHING, WORTH_MATCHING))
+        found += ranked[: min(count, likely + DOUBTFUL, possible)].tolist()
+        if likely < NEIGHBOURS // 2:
             break
-        wanted[slots] = False
+        wanted[ranked[:likely]] = False
     return found
 
 
@@ -58,6 +63,8 @@ def link(first: PictureCodes, second: PictureCodes) -> bytes | None:
 def _role(seen: Examination) -> Role:
     if min(seen.within) > SAME_FRAME:
         return Role.VERSION
+    if traits.span(seen.places[1], seen.overlap) < LONE_OBJECT:
+        return Role.PART
     homography = seen.overlay.homography
     if seen.within[1] > seen.within[0]:
         return Role.INSET if _pasted(seen.stored, seen.query, homography) else Role.CROP

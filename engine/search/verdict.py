@@ -16,14 +16,14 @@ SPAN = 0.65  # of the overlap: scattered agreement that reaches this far is a wh
 CRISP = 0.8  # the correlation of pixels that only compression has changed
 CHANCE_TIES = 4
 SCENE_TIES = 8  # chance does not tie this many points
-PATTERN = 0.6  # the repetition of a grid or a weave
+IRREGULAR, PATTERN = 0.12, 0.6  # the repetition of a scatter, and of a grid or a weave
 UPRIGHT = 0.4  # degrees
 PARALLAX = 0.25
 SEAM = 0.24
 WOBBLE, SLANT = 0.08, 3.5
 WHOLE, CORNER = 0.97, 0.5  # shares of a frame that lie within the other
 MAYBE_DRAWN, DRAWN, PAPER = 0.64, 0.95, 0.5
-SHADED = 0.15
+SHADED, SPECKLED = 0.15, 0.15  # shares of the evidence
 LOST_INK = 0.015
 RIM = 0.22  # of the width and height: where banners, logos and frames are put
 
@@ -61,7 +61,7 @@ def _beyond_chance(seen: Examination) -> bool:
     if max(seen.within) > WHOLE and seen.overlay.share > 0.7 and seen.correlation > 0.72:
         # All of one picture agrees. A small one has little evidence to give, and no room to choose a part.
         return evidence >= ENOUGH_WHOLE and (ties >= SCENE_TIES or traits.repetition(seen.overlay) < PATTERN)
-    if evidence < (ENOUGH_PART if seen.correlation > CRISP or seen.tilt < UPRIGHT else 1.8 * ENOUGH_PART):
+    if evidence < (ENOUGH_PART if seen.correlation > CRISP or seen.tilt < UPRIGHT else 1.6 * ENOUGH_PART):
         return False
     return ties >= 20 or traits.repetition(seen.overlay) < PATTERN + 0.01 * ties
 
@@ -104,9 +104,17 @@ def _only_artwork_agrees(seen: Examination) -> bool:
         return False
     if _on_the_rim(seen):
         return seen.overlay.share < 0.9 or traits.lost_ink(seen.overlay) > LOST_INK
-    if (drawnness > DRAWN or traits.blankness(seen.overlay) > PAPER) and traits.shading(seen.overlay) < SHADED:
+    if (drawnness > DRAWN or traits.blankness(seen.overlay) > PAPER) and not _photographed_on_plain_ground(seen):
         return max(seen.within) < 0.5 or traits.lost_ink(seen.overlay) > LOST_INK
     return False
+
+
+def _photographed_on_plain_ground(seen: Examination) -> bool:
+    """An object has shading. Stars and stained cells come in every brightness and, unlike print, in no order."""
+    overlay = seen.overlay
+    return traits.shading(overlay) >= SHADED or (
+        traits.faintness(overlay) > SPECKLED and traits.repetition(overlay) < IRREGULAR
+    )
 
 
 def _on_the_rim(seen: Examination) -> bool:
