@@ -36,7 +36,7 @@ def candidates(slot: int, shelf: Shelf) -> list[int]:
     wanted[slot] = False
     found: list[int] = []
     for count in (CLOSEST, *[FURTHER] * FURTHER_ROUNDS):
-        slots, scores, _ = vote(probe(points, shelf.segments, wanted, EFFORT, WORTH_MATCHING))
+        slots, scores, _ = vote(probe(points, shelf.segments, wanted, EFFORT, WORTH_MATCHING), loosely=True)
         ranked = slots[np.lexsort((shelf.order[slots], -scores))]
         likely, possible = (np.count_nonzero(scores >= least) for least in (2 * WORTH_MATCHING, WORTH_MATCHING))
         found += ranked[: min(count, likely + DOUBTFUL, possible)].tolist()

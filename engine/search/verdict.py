@@ -16,9 +16,9 @@ SPAN = 0.65  # of the overlap: scattered agreement that reaches this far is a wh
 CRISP = 0.8  # the correlation of pixels that only compression has changed
 CHANCE_TIES = 4
 SCENE_TIES = 8  # chance does not tie this many points
-IRREGULAR, PATTERN = 0.12, 0.6  # the repetition of a scatter, and of a grid or a weave
+IRREGULAR, PATTERN, PERIODIC = 0.12, 0.6, 0.9  # the repetition of a scatter, of a weave, and of a perfect grid
 UPRIGHT = 0.4  # degrees
-PARALLAX = 0.25
+PARALLAX, SLIDING = 0.25, 0.7  # near misses for each tie point: more than an edit leaves, and far more
 SEAM = 0.24
 WOBBLE, SLANT = 0.08, 3.5
 WHOLE, CORNER = 0.97, 0.5  # shares of a frame that lie within the other
@@ -60,10 +60,12 @@ def _beyond_chance(seen: Examination) -> bool:
     evidence = seen.overlay.evidence + min(2 * max(0, ties - CHANCE_TIES), seen.overlay.evidence)
     if max(seen.within) > WHOLE and seen.overlay.share > 0.7 and seen.correlation > 0.72:
         # All of one picture agrees. A small one has little evidence to give, and no room to choose a part.
-        return evidence >= ENOUGH_WHOLE and (ties >= SCENE_TIES or traits.repetition(seen.overlay) < PATTERN)
+        return evidence >= ENOUGH_WHOLE and traits.repetition(seen.overlay) < (
+            PERIODIC if ties >= SCENE_TIES else PATTERN
+        )
     if evidence < (ENOUGH_PART if seen.correlation > CRISP or seen.tilt < UPRIGHT else 1.6 * ENOUGH_PART):
         return False
-    return ties >= 20 or traits.repetition(seen.overlay) < PATTERN + 0.01 * ties
+    return traits.repetition(seen.overlay) < min(PATTERN + 0.015 * ties, PERIODIC)
 
 
 def _same_exposure(seen: Examination) -> bool:
@@ -75,7 +77,7 @@ def _same_exposure(seen: Examination) -> bool:
     evidence, share = seen.overlay.evidence, seen.overlay.share
     wobble = WOBBLE + 1.2 / math.sqrt(evidence)  # a small area gives a less certain transform
     if seen.tilt < UPRIGHT / 2 and seen.perspective < 2.5 * wobble:
-        return True  # no hand holds a camera so still
+        return seen.parallax < SLIDING  # no hand holds a camera so level, though a rail does
     if seen.parallax > PARALLAX:
         return False
     if seen.perspective < wobble:

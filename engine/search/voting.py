@@ -7,15 +7,21 @@ from tiepoint.engine.jit import inline, kernel
 from tiepoint.engine.search.pairs import MIRRORED, Pairs
 
 HYPOTHESES = 24  # of a picture's heaviest pairs are tried
-DRIFT = 0.25  # of the distance between two points: how far one pair's rough transform may miss the other
-AXIS_ERROR = 0.5  # of its length: how far it may miss the other's orientation and scale
+# How far one pair's rough transform may miss another pair: its place, as a share of the distance between
+# the two, and its orientation and scale, as a share of its size.
+TIGHT, LOOSE = (0.25, 0.5), (0.65, 0.75)
 SPOT = 1.5  # sigmas; points closer than this are the same detail, and vote once
 
 
-def vote(pairs: Pairs) -> tuple[Array, Floats, Array]:
-    """The slots that have pairs, their scores, and which pairs make up those scores."""
+def vote(pairs: Pairs, *, loosely: bool = False) -> tuple[Array, Floats, Array]:
+    """The slots that have pairs, their scores, and which pairs make up those scores.
+
+    `loosely` makes up for the lack of stretched views: pairs then agree though the picture is squeezed or slanted.
+    """
     bounds = np.flatnonzero(np.diff(pairs.slots, prepend=-1, append=-2))
-    scores, agreeing = _vote(bounds, pairs.query, pairs.stored, pairs.variants, pairs.weights)
+    scores, agreeing = _vote(
+        bounds, pairs.query, pairs.stored, pairs.variants, pairs.weights, LOOSE if loosely else TIGHT
+    )
     return pairs.slots[bounds[:-1]], scores, agreeing
 
 
@@ -26,7 +32,9 @@ def _same_spot(frames: Floats, i: int, j: int) -> bool:
 
 
 @kernel
-def _supporters(query: Floats, stored: Floats, variants: Array, seed: int, rows: Array) -> int:
+def _supporters(
+    query: Floats, stored: Floats, variants: Array, slack: tuple[float, float], seed: int, rows: Array
+) -> int:
     """Write the pairs that agree with pair `seed` into `rows`, and count them."""
     x, y, ax, ay, bx, by = query[seed]
     u, v, cx, cy, dx, dy = stored[seed]
@@ -42,10 +50,10 @@ def _supporters(query: Floats, stored: Floats, variants: Array, seed: int, rows:
         from_x, from_y, to_x, to_y = query[i, 0] - x, query[i, 1] - y, stored[i, 0] - u, stored[i, 1] - v
         size = stored[i, 2] ** 2 + stored[i, 3] ** 2
         miss = (xx * from_x + xy * from_y - to_x) ** 2 + (yx * from_x + yy * from_y - to_y) ** 2
-        if miss > DRIFT**2 * (to_x**2 + to_y**2) + size:
+        if miss > slack[0] ** 2 * (to_x**2 + to_y**2) + size:
             continue
         axis_x, axis_y = xx * query[i, 2] + xy * query[i, 3], yx * query[i, 2] + yy * query[i, 3]
-        if (axis_x - stored[i, 2]) ** 2 + (axis_y - stored[i, 3]) ** 2 < AXIS_ERROR**2 * size:
+        if (axis_x - stored[i, 2]) ** 2 + (axis_y - stored[i, 3]) ** 2 < slack[1] ** 2 * size:
             rows[count] = i
             count += 1
     return count
@@ -65,7 +73,9 @@ def _score(query: Floats, stored: Floats, weights: Floats, rows: Array) -> float
 
 
 @kernel
-def _vote(bounds: Array, query: Floats, stored: Floats, variants: Array, weights: Floats) -> tuple[Floats, Array]:
+def _vote(
+    bounds: Array, query: Floats, stored: Floats, variants: Array, weights: Floats, slack: tuple[float, float]
+) -> tuple[Floats, Array]:
     scores, agreeing = np.zeros(len(bounds) - 1, np.float32), np.zeros(len(weights), np.bool_)
     rows, best_rows = np.empty(len(weights), np.int64), np.empty(len(weights), np.int64)
     for picture in range(len(scores)):
@@ -75,7 +85,7 @@ def _vote(bounds: Array, query: Floats, stored: Floats, variants: Array, weights
         for seed in range(len(heft)):
             if chosen[seed] and best > HYPOTHESES:
                 continue  # a large consensus would only be found again
-            count = _supporters(first, second, kinds, seed, rows)
+            count = _supporters(first, second, kinds, slack, seed, rows)
             score = _score(first, second, heft, rows[:count])
             if score > scores[picture]:
                 chosen[best_rows[:best]] = False
