@@ -6,7 +6,7 @@ from pathlib import Path
 from tiepoint import resources
 
 ROOT = Path(resources.__file__).resolve().parent / "sample"
-ARCHIVE = ROOT / "archive"  # untouched pictures
+ARCHIVE = ROOT / "archive"  # the pictures before our edits
 CAPTURES = ROOT / "captures"  # edited copies
 FOLDERS = (ARCHIVE, CAPTURES)
 

@@ -84,7 +84,7 @@ def _same_exposure(seen: Examination) -> bool:
         # Frames that overlap askew at a corner, and agree right up to their edges, come from a camera that swung.
         return seen.tilt < UPRIGHT or max(seen.within) > CORNER or share < MOSTLY
     if max(seen.within) > WHOLE and (
-        share > 0.9 and seen.correlation > 0.85 or share > 0.7 and seen.perspective > SLANT
+        (share > 0.9 and seen.correlation > 0.85) or (share > 0.7 and seen.perspective > SLANT)
     ):
         return True
     return evidence >= ENOUGH_PART and share > 0.2 and _seam(seen) > SEAM + 0.7 * max(0, 0.65 - share)
