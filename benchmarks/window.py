@@ -24,6 +24,7 @@ from benchmarks.measuring import report, seconds
 from benchmarks.sets import photos_in, upright
 from tests.gui.driver import User
 from tiepoint.app.gui import prepare_interpreter
+from tiepoint.app.gui.base.lifetimes import cycles_collected_here
 
 QUERIES = 20
 LAUNCHES = 5
@@ -135,6 +136,6 @@ if __name__ == "__main__":
         parser.error("each folder needs JPEG files")
     prepare_interpreter()
     app = QApplication([])
-    with tempfile.TemporaryDirectory() as scratch:
+    with tempfile.TemporaryDirectory() as scratch, cycles_collected_here():
         QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, scratch)
         measure([folder.resolve() for folder in arguments.photos], Path(scratch))

@@ -14,6 +14,7 @@ def run(paths: Sequence[Path], *, case_folder: Path | None = None, demo: bool = 
     from PySide6.QtWidgets import QApplication
 
     from tiepoint.app.gui.base.jobs import explain
+    from tiepoint.app.gui.base.lifetimes import cycles_collected_here
     from tiepoint.app.gui.launcher import Launcher
     from tiepoint.engine.errors import TiepointError
 
@@ -26,14 +27,15 @@ def run(paths: Sequence[Path], *, case_folder: Path | None = None, demo: bool = 
     app = QApplication(["tiepoint"])
     app.setApplicationName("Tiepoint")
     app.setDesktopFileName("tiepoint")
-    try:
-        launcher = Launcher(paths, case_folder, demo=demo)
-    except TiepointError:  # the user has read it in a dialog, and chosen to quit
-        return 1
-    # Qt only prints what a slot raises, and a window may have no console.
-    sys.excepthook = lambda _, error, __: launcher.window.notice.say(explain(error))
-    status = app.exec()
-    launcher.finish()
+    with cycles_collected_here():
+        try:
+            launcher = Launcher(paths, case_folder, demo=demo)
+        except TiepointError:  # the user has read it in a dialog, and chosen to quit
+            return 1
+        # Qt only prints what a slot raises, and a window may have no console.
+        sys.excepthook = lambda _, error, __: launcher.window.notice.say(explain(error))
+        status = app.exec()
+        launcher.finish()
     return status
 
 

@@ -1,10 +1,19 @@
+import gc
 import shutil
 
 import pytest
 from driver import User
 from PySide6.QtCore import QSettings
 
+from tiepoint.app.gui.base.lifetimes import cycles_collected_here
 from tiepoint.engine import Case, sample
+
+
+@pytest.fixture(scope="module", autouse=True)
+def _collected_as_in_the_program(qapp):
+    with cycles_collected_here():
+        yield
+        gc.collect()
 
 
 @pytest.fixture(autouse=True)

@@ -1,3 +1,5 @@
+import gc
+import weakref
 from threading import Event, current_thread
 
 import pytest
@@ -21,6 +23,39 @@ def test_work_runs_elsewhere_and_its_outcome_arrives_here(lane, qtbot):
     lane.run(current_thread, lambda worker: threads.extend([worker, current_thread()]))
     qtbot.waitUntil(lambda: not lane.busy)
     assert [thread is current_thread() for thread in threads] == [False, True]
+
+
+class Owner:
+    def wait(self, release):
+        release.wait()
+        return self
+
+
+@pytest.mark.parametrize("give_up", [lambda lane: None, lambda lane: lane.drop("topic"), Lane.close])
+def test_what_a_job_holds_is_freed_on_the_interface_thread(lane, qtbot, give_up):
+    owner, release, freed_on = Owner(), Event(), []
+    weakref.finalize(owner, lambda: freed_on.append(current_thread()))
+    lane.run(lambda owner=owner: owner.wait(release), topic="topic")
+    del owner
+    qtbot.wait(10)
+    give_up(lane)
+    release.set()
+    qtbot.waitUntil(lambda: bool(freed_on))
+    assert freed_on == [current_thread()]
+
+
+def test_cycles_are_collected_on_the_interface_thread(lane, qtbot):
+    def litter():
+        owner = Owner()
+        owner.itself = owner
+        weakref.finalize(owner, lambda: freed_on.append(current_thread()))
+        del owner
+        return [[] for _ in range(3 * gc.get_threshold()[0])]
+
+    freed_on, kept = [], []
+    lane.run(litter, kept.append)
+    qtbot.waitUntil(lambda: bool(freed_on))
+    assert freed_on == [current_thread()]
 
 
 def test_only_the_last_job_on_a_topic_is_delivered(lane, qtbot):

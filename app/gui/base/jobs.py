@@ -3,11 +3,11 @@
 import logging
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
-from functools import partial
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from PySide6.QtCore import QObject, Qt, Signal
 
+from tiepoint.app.gui.base.lifetimes import Job, keeper
 from tiepoint.engine.errors import TiepointError
 from tiepoint.engine.text import plain
 
@@ -34,7 +34,7 @@ class Lane(QObject):
     def __init__(self, parent: QObject | None = None) -> None:
         super().__init__(parent)
         self._executor = ThreadPoolExecutor(1)
-        self._awaited: dict[object, Future[Any]] = {}
+        self._awaited: dict[object, Future[None]] = {}
         self._closed = False
         self._posted.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
 
@@ -56,17 +56,16 @@ class Lane(QObject):
         key = object() if topic is None else topic
         self.drop(key)
 
-        def finish(future: Future[T]) -> None:
+        def finish(job: Job) -> None:
             if self._awaited.get(key) is not future:
                 return
             del self._awaited[key]
-            if error := future.exception():
-                (failed or self.failed.emit)(explain(error))
+            if job.error:
+                (failed or self.failed.emit)(explain(job.error))
             elif done:
-                done(future.result())
+                done(job.result)
 
-        self._awaited[key] = self._executor.submit(work)
-        self._awaited[key].add_done_callback(lambda future: self.post(partial(finish, future)))
+        self._awaited[key] = future = keeper().submit(Job(work, finish), self._executor)
 
     def awaits(self, topic: object) -> bool:
         return topic in self._awaited
