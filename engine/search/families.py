@@ -6,7 +6,7 @@ through it from one source to another.
 """
 
 from collections import defaultdict, deque
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -16,9 +16,11 @@ from tiepoint.engine.proof import Relation
 from tiepoint.engine.search.links import CENTRES, GRID, Link, Role, tiles_of
 
 SHARED = 0.4  # of the smaller of two areas must lie in both for them to be the same content
+APART = 0.15  # of the smaller of two areas may lie in both, along their border
 MOST = 0.6  # of a picture's tiles
 
 _CENTRES = np.column_stack([CENTRES, np.ones(GRID * GRID)])
+_EVERY_TILE = np.ones(GRID * GRID, np.bool_)
 
 Graph = Mapping[int, Mapping[int, Link]]
 
@@ -52,16 +54,19 @@ def families(
         graph[first][second] = link = Link.from_bytes(data)
         graph[second][first] = link.reversed()
 
+    spliced = {picture for picture, ties in graph.items() if _looks_spliced(list(ties.values()))}
+
     def precedence(picture: int) -> tuple[bool, bool, int, int]:
-        roles = {link.role for link in graph[picture].values()}
-        return Role.UNCROPPED in roles, Role.INSET in roles, -sizes[picture][0] * sizes[picture][1], order[picture]
+        roles, (width, height) = {link.role for link in graph[picture].values()}, sizes[picture]
+        return Role.UNCROPPED in roles, Role.INSET in roles or picture in spliced, -width * height, order[picture]
 
     groups: list[dict[int, Relation]] = []
-    settled: set[int] = set()
-    for anchor in sorted(graph, key=precedence):
-        if anchor not in settled:
-            core, parts = _follow(anchor, graph)
-            settled |= {picture for picture, seen in core.items() if _has_nothing_else(picture, seen, graph)}
+    claimed: dict[int, Array] = {}  # the tiles by which a picture has joined a family
+    for anchor in sorted(graph, key=lambda picture: (picture in spliced, precedence(picture))):
+        taken = claimed.get(anchor, ~_EVERY_TILE)
+        if any((link.here & taken).sum() < MOST * link.here.sum() for link in graph[anchor].values()):
+            core, parts = _follow(anchor, ~taken, graph)
+            claimed |= {picture: seen.tiles | claimed.get(picture, False) for picture, seen in core.items()}
             groups += _groups_of(core, parts, graph)
     kept = _without_subsets(groups)
     ranked = [
@@ -76,9 +81,21 @@ def families(
     )
 
 
-def _follow(anchor: int, graph: Graph) -> tuple[dict[int, _Sighting], dict[int, _Sighting]]:
-    """The copies of an anchor, and the pictures that have just a part of it."""
-    core, parts = {anchor: _Sighting(np.ones(GRID * GRID, np.bool_), np.eye(3))}, {}
+def _looks_spliced(ties: Sequence[Link]) -> bool:
+    """Whether a picture shares one area with a copy, and, just where that copy differs, another with a third."""
+    areas = np.array([link.here for link in ties], np.float32)
+    sizes = areas.sum(axis=1)
+    apart = areas @ areas.T < APART * np.minimum.outer(sizes, sizes)
+    return any(
+        (areas[rivals] @ _carried(_EVERY_TILE, link.homography) > MOST * sizes[rivals]).any()
+        for link, rivals in zip(ties, apart, strict=True)
+        if link.role is not Role.PART and rivals.any()
+    )
+
+
+def _follow(anchor: int, tiles: Array, graph: Graph) -> tuple[dict[int, _Sighting], dict[int, _Sighting]]:
+    """The copies of those tiles of an anchor, and the pictures that have just a part of them."""
+    core, parts = {anchor: _Sighting(tiles, np.eye(3))}, {}
     queue = deque([anchor])
     while queue:
         picture = queue.popleft()
@@ -98,11 +115,6 @@ def _follow(anchor: int, graph: Graph) -> tuple[dict[int, _Sighting], dict[int, 
             elif shared >= MOST * link.here.sum():
                 parts.setdefault(other, sighting)
     return core, {picture: seen for picture, seen in parts.items() if picture not in core}
-
-
-def _has_nothing_else(picture: int, seen: _Sighting, graph: Graph) -> bool:
-    """Whether all that a picture shares with others is the content by which it joined."""
-    return all((link.here & seen.tiles).sum() >= MOST * link.here.sum() for link in graph[picture].values())
 
 
 def _groups_of(

@@ -12,6 +12,7 @@ from tiepoint.engine.coding.words import vocabulary
 from tiepoint.engine.proof import Relation
 from tiepoint.engine.search import proving, traits
 from tiepoint.engine.search.examination import Examination
+from tiepoint.engine.search.geometry import project
 from tiepoint.engine.search.links import CENTRES, Link, Role, tiles_of
 from tiepoint.engine.search.pairs import NEIGHBOURS, probe
 from tiepoint.engine.search.sides import Side
@@ -25,6 +26,8 @@ FURTHER_ROUNDS, FURTHER = 2, 2  # look past a crowd of near-equal copies, so tha
 SAME_FRAME = 0.7  # of each picture lies within the other
 LONE_OBJECT = 0.25  # of the overlap; a thing on a plain ground may have been cut out, and says nothing of the frame
 PASTED = 0.3  # the seam that the side of a pasted picture shows
+FLUSH = 0.02  # of a frame: how near to its edge a side counts as on it
+_SIDES = np.array([(0, 0.5), (1, 0.5), (0.5, 0), (0.5, 1)])
 
 
 def candidates(slot: int, shelf: Shelf) -> list[int]:
@@ -72,5 +75,8 @@ def _role(seen: Examination) -> Role:
 
 
 def _pasted(inner: Side, outer: Side, to_inner: Doubles) -> bool:
-    """One straight edge may belong to the scene; a pasted picture has at least two."""
-    return sorted(traits.seams(inner, outer, to_inner, np.array([0, 0, *inner.extent])))[-2] > PASTED
+    """One straight edge may belong to the scene. A pasted picture has two, unless its other sides are the frame's."""
+    middles = project(np.linalg.inv(to_inner), _SIDES * inner.extent) / outer.extent
+    cuts = np.count_nonzero((np.abs(middles - 0.5) < 0.5 - FLUSH).all(axis=1))
+    seams = traits.seams(inner, outer, to_inner, np.array([0, 0, *inner.extent]))
+    return sum(seam > PASTED for seam in seams) >= (1 if cuts == 1 else 2)

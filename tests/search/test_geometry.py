@@ -67,8 +67,8 @@ def plain_score(pairs):
     for seed in range(min(len(pairs), voting.HYPOTHESES)):
         flip = np.conj if pairs.variants[seed] & MIRRORED else np.asarray
         factor, steps = images[seed] / flip(axes[seed]), targets - targets[seed]
-        placed = abs(factor * flip(places - places[seed]) - steps) <= np.hypot(voting.DRIFT * abs(steps), abs(images))
-        turned = abs(factor * flip(axes) - images) < voting.AXIS_ERROR * abs(images)
+        placed = abs(factor * flip(places - places[seed]) - steps) <= np.hypot(voting.TIGHT[0] * abs(steps), abs(images))
+        turned = abs(factor * flip(axes) - images) < voting.TIGHT[1] * abs(images)
         rows = np.flatnonzero(placed & turned & (pairs.variants == pairs.variants[seed]))
         scores.append(sum(pairs.weights[i] for i in rows if not any(same_spot(i, j) for j in rows[rows < i])))
     return max(scores)
