@@ -9,7 +9,7 @@ import numpy as np
 
 from tiepoint.engine.arrays import Array, Doubles, Floats
 from tiepoint.engine.search.alignment import Overlay, align, finest_canvas, overlap
-from tiepoint.engine.search.geometry import Fit, errors, jacobian, project, tied
+from tiepoint.engine.search.geometry import Fit, errors, exact_layer, jacobian, project, tied
 from tiepoint.engine.search.pairs import MIRRORED, NEGATIVE, Pairs
 from tiepoint.engine.search.sides import Side
 
@@ -76,14 +76,27 @@ class Examination:
         (a, b), (c, d) = np.abs(self._affine[0])
         return math.degrees(max(math.atan2(min(a, c), max(a, c)), math.atan2(min(b, d), max(b, d))))
 
-    @cached_property
+    @property
     def parallax(self) -> float:
         """Points outside the agreeing area that match a little way off, for each tie point."""
+        return self._for_each_tie(self._near_misses)
+
+    @property
+    def depth(self) -> float:
+        """The parallax that is left without a flat layer on the rim, such as a banner laid over two crops."""
+        rim = self._near_misses[self.stored.on_rim(self._near_misses.stored[:, :2])]
+        layer = exact_layer(rim, self.variant)
+        return self.parallax - (self._for_each_tie(rim[layer[1]]) if layer else 0)
+
+    def _for_each_tie(self, pairs: Pairs) -> float:
+        return len(np.unique(pairs.stored[:, 0] + 1j * pairs.stored[:, 1])) / (len(self.fit.ties) + 5)
+
+    @cached_property
+    def _near_misses(self) -> Pairs:
         pairs, homography = self.pairs[self.pairs.variants == self.variant], self.overlay.homography
         error = errors(homography, pairs.query, pairs.stored, 0.0, 0.0, 0.0)
         gaps = np.hypot(*(project(homography, pairs.query[:, :2]) - pairs.stored[:, :2]).T)
-        near = (error > 3) & np.isfinite(error) & (gaps < NEAR_MISS) & ~self.holds(pairs.stored)
-        return len(np.unique(pairs.stored[near, 0] + 1j * pairs.stored[near, 1])) / (len(self.fit.ties) + 5)
+        return pairs[(error > 3) & np.isfinite(error) & (gaps < NEAR_MISS) & ~self.holds(pairs.stored)]
 
     def holds(self, frames: Floats) -> Array:
         """Which of the stored picture's points lie in the agreeing area."""

@@ -42,19 +42,26 @@ def fit(pairs: Pairs, consensus: Array) -> Fit:
 def upright_fits(pairs: Pairs, consensus: Array, known: Fit) -> Iterator[Fit]:
     """The pure scalings and shifts, other than the known fit, that many of a consensus obey exactly."""
     rest = pairs[consensus]
-    flip = np.diag([-1.0 if known.variant & MIRRORED else 1.0, 1.0, 1.0])
     for _ in range(2):
-        if len(rest) < EXACT_PAIRS:
+        if not (layer := exact_layer(rest, known.variant)):
             return
-        places = project(flip, rest.query[:, :2]), rest.stored[:, :2].astype(np.float64)
-        affine, inliers = cv2.estimateAffinePartial2D(*places, ransacReprojThreshold=PLACE_ERROR, maxIters=200)
-        if affine is None or inliers.sum() < EXACT_PAIRS or abs(affine[1, 0]) > EXACT_TILT * abs(affine[0, 0]):
-            return
-        homography, exact = np.vstack([affine, (0, 0, 1)]) @ flip, inliers.ravel() > 0
+        homography, exact = layer
         corners = np.array([(0, 0), (1, 0), (0, 1), (1, 1)])
         if np.abs(project(homography, corners) - project(known.homography, corners)).max() > 2 * PLACE_ERROR:
             yield tied(rest[exact], homography, known.variant)
         rest = rest[~exact]
+
+
+def exact_layer(pairs: Pairs, variant: int) -> tuple[Doubles, Array] | None:
+    """The pure scaling and shift that most of the pairs obey exactly, and which do; None if few obey any."""
+    if len(pairs) < EXACT_PAIRS:
+        return None
+    flip = np.diag([-1.0 if variant & MIRRORED else 1.0, 1.0, 1.0])
+    places = project(flip, pairs.query[:, :2]), pairs.stored[:, :2].astype(np.float64)
+    affine, inliers = cv2.estimateAffinePartial2D(*places, ransacReprojThreshold=PLACE_ERROR, maxIters=200)
+    if affine is None or inliers.sum() < EXACT_PAIRS or abs(affine[1, 0]) > EXACT_TILT * abs(affine[0, 0]):
+        return None
+    return np.vstack([affine, (0, 0, 1)]) @ flip, inliers.ravel() > 0
 
 
 def tied(pairs: Pairs, homography: Doubles, variant: int) -> Fit:

@@ -7,10 +7,12 @@ from functools import cached_property
 import cv2
 import numpy as np
 
-from tiepoint.engine.arrays import Doubles, Pixels, Size
+from tiepoint.engine.arrays import Array, Doubles, Pixels, Size
 from tiepoint.engine.codes import PictureCodes
 from tiepoint.engine.coding.points import Points, from_bytes
 from tiepoint.engine.features.keypoints import resized
+
+RIM = 0.22  # of the width and height: where banners, logos and frames are put
 
 
 @dataclass(eq=False)
@@ -45,6 +47,9 @@ class Side:
         """From units to the pixels of the whole picture."""
         unit = max(self.size)
         return np.array([[unit, 0, self.origin[0] - 0.5], [0, unit, self.origin[1] - 0.5], [0, 0, 1]])
+
+    def on_rim(self, places: Array) -> Array:
+        return np.asarray((np.abs(places / self.extent - 0.5) >= 0.5 - RIM).any(axis=1))
 
     def rendered(self, to_canvas: Doubles, density: Doubles, canvas: Size) -> Pixels:
         """The picture warped onto a canvas, where one unit along its x and y covers `density` pixels."""

@@ -9,7 +9,7 @@ from tiepoint.engine.search import traits
 from tiepoint.engine.search.examination import Examination
 
 # Evidence is counted in cells of rich detail that agree; unrelated photographs seldom gather 25.
-ENOUGH_WHOLE, ENOUGH_PART, PLENTY = 18.0, 45.0, 150.0
+ENOUGH_WHOLE, ENOUGH_PART = 18.0, 45.0
 CONTAINED = 0.78  # of one picture lies within the other; a margin or a caption bar may hang over
 MIDDLE, MOSTLY, NEARLY_ALL = 0.2, 0.5, 0.85  # shares of the comparable detail that agree
 SPAN = 0.65  # of the overlap: scattered agreement that reaches this far is a whole picture with something on it
@@ -17,7 +17,7 @@ CRISP = 0.8  # the correlation of pixels that only compression has changed
 CHANCE_TIES = 4
 SCENE_TIES = 8  # chance does not tie this many points
 IRREGULAR, PATTERN, PERIODIC = 0.12, 0.6, 0.9  # the repetition of a scatter, of a weave, and of a perfect grid
-UPRIGHT = 0.4  # degrees
+UPRIGHT, HANDHELD = 0.4, 4.0  # degrees
 PARALLAX, SLIDING = 0.25, 0.7  # near misses for each tie point: more than an edit leaves, and far more
 SEAM = 0.24
 WOBBLE, SLANT = 0.08, 3.5
@@ -25,13 +25,13 @@ WHOLE, CORNER = 0.97, 0.5  # shares of a frame that lie within the other
 MAYBE_DRAWN, DRAWN, PAPER = 0.64, 0.95, 0.5
 SHADED, SPECKLED = 0.15, 0.15  # shares of the evidence
 LOST_INK = 0.015
-RIM = 0.22  # of the width and height: where banners, logos and frames are put
+SAME_PLACE, STAMP = 0.15, 0.06  # a watermark's play, as a share of a side, and its size, as a share of the area
 
 
 def relation(seen: Examination) -> Relation:
     if not _beyond_chance(seen) or not _same_exposure(seen):
         return by_points_alone(len(seen.fit.ties))
-    if _only_artwork_agrees(seen):
+    if _only_artwork_agrees(seen) or _watermark(seen):
         return Relation.COMMON_ELEMENT
     return Relation.COPY if _whole(seen) else Relation.SHARED_REGION
 
@@ -77,12 +77,13 @@ def _same_exposure(seen: Examination) -> bool:
     evidence, share = seen.overlay.evidence, seen.overlay.share
     wobble = WOBBLE + 1.2 / math.sqrt(evidence)  # a small area gives a less certain transform
     if seen.tilt < UPRIGHT / 2 and seen.perspective < 2.5 * wobble:
-        return seen.parallax < SLIDING  # no hand holds a camera so level, though a rail does
+        return seen.depth < SLIDING  # no hand holds a camera so level, though a rail does
     if seen.parallax > PARALLAX:
         return False
     if seen.perspective < wobble:
         # Frames that overlap askew at a corner, and agree right up to their edges, come from a camera that swung.
-        return seen.tilt < UPRIGHT or max(seen.within) > CORNER or share < MOSTLY
+        at_a_corner = seen.tilt >= UPRIGHT and max(seen.within) <= CORNER
+        return not (at_a_corner and (share >= MOSTLY or (seen.tilt < HANDHELD and _on_the_rim(seen))))
     if max(seen.within) > WHOLE and (
         (share > 0.9 and seen.correlation > 0.85) or (share > 0.7 and seen.perspective > SLANT)
     ):
@@ -111,6 +112,15 @@ def _only_artwork_agrees(seen: Examination) -> bool:
     return False
 
 
+def _watermark(seen: Examination) -> bool:
+    """A small area at one place on the rim of both pictures, and no more of either. It may be too faint for ink."""
+    if seen.overlay.share >= NEARLY_ALL or not _on_the_rim(seen):
+        return False
+    query, stored = (places / side.extent for places, side in zip(seen.places, (seen.query, seen.stored), strict=True))
+    gap = np.abs(query.mean(axis=0) - stored.mean(axis=0)).max()
+    return bool(gap < SAME_PLACE and max(np.ptp(places, axis=0).prod() for places in (query, stored)) < STAMP)
+
+
 def _photographed_on_plain_ground(seen: Examination) -> bool:
     """An object has shading. Stars and stained cells come in every brightness and, unlike print, in no order."""
     overlay = seen.overlay
@@ -120,7 +130,4 @@ def _photographed_on_plain_ground(seen: Examination) -> bool:
 
 
 def _on_the_rim(seen: Examination) -> bool:
-    return all(
-        (np.abs(places / side.extent - 0.5) < 0.5 - RIM).all(axis=1).mean() < 0.1
-        for places, side in zip(seen.places, (seen.query, seen.stored), strict=True)
-    )
+    return bool(min(seen.query.on_rim(seen.places[0]).mean(), seen.stored.on_rim(seen.places[1]).mean()) > 0.9)

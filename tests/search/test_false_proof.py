@@ -111,6 +111,22 @@ def test_a_brand_hides_no_copy(branded, name):
         assert list(verified(branded.search(jpeg(query)))) == [expected]
 
 
+@pytest.mark.parametrize("shift", [8, 20])
+def test_one_banner_on_two_near_crops_is_no_parallax(case_of, shift):
+    first, second = (with_banner(cropped(photograph(5, (520, 400)), (x, x, 480, 360))) for x in (0, shift))
+    assert relations(case_of({"first": first}).search(jpeg(second))) == {"first": Relation.COPY}
+
+
+def test_a_faint_watermark_on_two_strangers_is_a_common_element(case_of):
+    def stamped(rgb):
+        rgb = rgb.copy()
+        rgb[-60:-10, -130:-10] = rgb[-60:-10, -130:-10] // 4 + resized(real("coins.png"), (120, 50)) // 4 * 3
+        return rgb
+
+    search = case_of({"stranger": stamped(photograph(6))}).search(jpeg(stamped(photograph(7))))
+    assert relations(search) == {"stranger": Relation.COMMON_ELEMENT}
+
+
 def test_a_logo_that_is_the_query_finds_all_its_carriers(branded):
     assert sorted(verified(branded.search(jpeg(logo())))) == [f"logo-{seed}" for seed in BRANDS["logo"][1]]
 

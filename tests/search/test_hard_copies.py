@@ -85,7 +85,7 @@ EDITS = {
     "squeezed": filling(MOST, (180, 420)),
     "flattened": filling(MOST, (520, 160)),
     "slanted": Edit(WHOLE, np.array([(50, 10), (250, 85), (250, 275), (50, 350)]), lambda seed: photograph(seed + 4)),
-    "fiftieth": filling((0.52, 0.56, 0.14, 0.143), (190, 160)),
+    "fiftieth": filling((0.5, 0.6, 0.14, 0.143), (190, 160)),
     "icon": filling(WHOLE, (80, 66)),
     "screenshot": Edit(WHOLE, corners(300, 700, 210, 170), lambda seed: text_page(seed, (720, 1280))),
     "collage": Edit(WHOLE, corners(390, 250, 210, 170), collage),
