@@ -36,4 +36,4 @@ def _popcount(_typing_context: Any, value: Any) -> Any:
     return numba.int64(numba.uint64), generate
 
 
-popcount: Callable[[Any], int] = intrinsic(_popcount)
+popcount = cast(Callable[[Any], int], intrinsic(_popcount))

@@ -24,6 +24,7 @@ MOST_MEMORY = 8 << 30  # bytes a worker; several times what a 200 MP photograph 
 SILENT_SECONDS = 120  # allowed between two pictures of a file
 SLOWEST_READING = 10e6  # bytes a second; hashing a large file is silent too, so it earns more time
 COLLECT_EVERY = 20_000  # new objects; importing numba makes so many that Python's default costs 0.1 s
+KEPT_BLOCK = 30 << 20  # bytes
 WATCHDOG_EXIT = 1  # the status with which faulthandler ends a process
 # The workers are the parallelism, and more threads in each would only fight over the cores.
 ONE_THREAD = dict.fromkeys(
@@ -145,7 +146,7 @@ def serve() -> None:
     """The life of a worker. It ends with its pipes, so it cannot outlive a parent that was killed."""
     replies = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # what a decoder prints must not reach the replies
-    gc.set_threshold(COLLECT_EVERY)
+    tune_memory()
     _limit_resources()
     while sys.stdin.buffer.peek(1):  # type: ignore[union-attr]
         try:
@@ -156,6 +157,13 @@ def serve() -> None:
         except Exception as error:
             error.add_note(traceback.format_exc())
             _send(replies, error)
+
+
+def tune_memory() -> None:
+    """For a process that is Tiepoint's own."""
+    gc.set_threshold(COLLECT_EVERY)
+    # Having freed so large a block, glibc keeps smaller ones, and need not fault their pages in again.
+    bytes(KEPT_BLOCK)
 
 
 def _limit_resources() -> None:

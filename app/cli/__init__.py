@@ -6,7 +6,7 @@ import os
 import sys
 from pathlib import Path
 
-COLLECT_EVERY = 20_000  # new objects
+from tiepoint.engine.workers import tune_memory
 
 
 def main() -> None:
@@ -30,6 +30,5 @@ def window() -> None:
 def _start_quickly() -> None:
     # Tiepoint spreads its own work over the cores. OpenBLAS's threads would only spin while NumPy loads.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    # Numba makes some hundred thousand lasting objects, which the collector would sweep often, and again at exit.
-    gc.set_threshold(COLLECT_EVERY)
-    atexit.register(gc.freeze)
+    tune_memory()
+    atexit.register(gc.freeze)  # numba's lasting objects are not worth a last sweep

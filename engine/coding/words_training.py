@@ -38,7 +38,7 @@ def fit_vocabulary(descriptors: Floats, changes: Floats, seed: int) -> Vocabular
         [places[: 2 * WORD_AXES][np.arange(2 * WORD_AXES) % 4 == k] for k in (0, 3, 1, 2)]
     )
     projection = np.stack([even, odd], axis=2).reshape(len(mean), -1)[:, places].astype(np.float32)
-    parities = np.tile(np.float32([1, -1]), AXES)[places]
+    parities = np.tile(np.array([1, -1], np.float32), AXES)[places]
     planes = np.zeros((2 * AXES, 2 * HALF_BITS), np.float32)
     planes[parities > 0, :HALF_BITS], planes[parities < 0, HALF_BITS:] = _spread_planes(random), _spread_planes(random)
     sample = descriptors[random.permutation(len(descriptors))[:KMEANS_SAMPLE]]

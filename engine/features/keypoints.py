@@ -7,6 +7,7 @@ import cv2
 import numpy as np
 
 from tiepoint.engine.arrays import Array, Floats, Pixels, Size
+from tiepoint.engine.features.blur import blurred
 from tiepoint.engine.jit import inline, kernel
 
 LEVELS = 3  # scales searched in each octave
@@ -49,12 +50,6 @@ def size_for(size: Size, pixels: float, stretch: float = 1.0) -> Size:
     return max(1, round(size[0] * scale * stretch**0.5)), max(1, round(size[1] * scale / stretch**0.5))
 
 
-def working_grey(rgb: Pixels, pixels: float) -> Pixels:
-    """The picture in grey, at about that many pixels."""
-    grey = np.asarray(cv2.cvtColor(rgb, cv2.COLOR_RGB2GRAY))
-    return resized(grey, size_for((grey.shape[1], grey.shape[0]), pixels))
-
-
 def scale_space(grey: Pixels) -> ScaleSpace:
     height, width = grey.shape
     octaves, length = [], 0
@@ -69,7 +64,7 @@ def scale_space(grey: Pixels) -> ScaleSpace:
     for start, height, width in octaves:
         octave = values[start : start + BLURS * height * width].reshape(BLURS, height, width)
         if previous is None:
-            _blur(grey.astype(np.float32), steps[0], octave[0])
+            _blur(np.ascontiguousarray(grey, np.float32), steps[0], octave[0])
         else:
             octave[0] = previous[LEVELS, ::2, ::2]
         for level in range(1, BLURS):
@@ -79,8 +74,7 @@ def scale_space(grey: Pixels) -> ScaleSpace:
 
 
 def _blur(source: Floats, sigma: float, target: Floats) -> None:
-    taps = 2 * math.ceil(3 * sigma) + 1
-    cv2.GaussianBlur(source, (taps, taps), sigma, target)
+    blurred(source, sigma, math.ceil(3 * sigma), target)
 
 
 def detect(space: ScaleSpace, count: int) -> Floats:
@@ -122,6 +116,7 @@ def _extrema(values: Floats, octaves: Array) -> Floats:
                 if y < BORDER:
                     continue
                 _flag_peaks(rows[(y - 1) % 3], rows[y % 3], rows[(y + 1) % 3], flags)
+                _keep_scale_peaks(blurs[level - 1, y], blurs[level, y], blurs[level + 1, y], blurs[level + 2, y], flags)
                 for group in range(len(eights)):
                     if eights[group] == 0:
                         continue
@@ -151,6 +146,14 @@ def _flag_peaks(above: Floats, row: Floats, below: Floats, flags: Array) -> None
         flags[x + 1] = peak | pit
 
 
+@kernel
+def _keep_scale_peaks(first: Floats, second: Floats, third: Floats, fourth: Floats, flags: Array) -> None:
+    """Clear the flags of values that do not stand out from the finer and the coarser level, given four blurs."""
+    for x in range(len(first)):
+        finer, value, coarser = second[x] - first[x], third[x] - second[x], fourth[x] - third[x]
+        flags[x] &= ((value - finer) * value > 0) & ((value - coarser) * value >= 0)
+
+
 @inline
 def _dog(blurs: Floats, level: int, y: int, x: int) -> float:
     s, row, column = np.uint64(level), np.uint64(y), np.uint64(x)
@@ -162,8 +165,6 @@ def _settle(blurs: Floats, level: int, y: int, x: int, point: Floats) -> bool:
     """Keep a peak that also stands out across scale and lies on no edge, and place it between the samples."""
     value = _dog(blurs, level, y, x)
     finer, coarser = _dog(blurs, level - 1, y, x), _dog(blurs, level + 1, y, x)
-    if (value - finer) * value <= 0 or (value - coarser) * value < 0:
-        return False
     left, right = _dog(blurs, level, y, x - 1), _dog(blurs, level, y, x + 1)
     up, down = _dog(blurs, level, y - 1, x), _dog(blurs, level, y + 1, x)
     xx, yy = left + right - 2 * value, up + down - 2 * value

@@ -9,7 +9,7 @@ import numpy as np
 
 from tiepoint.engine.arrays import Array, Doubles, Floats, Pixels
 from tiepoint.engine.search import pixels
-from tiepoint.engine.search.geometry import jacobian, project
+from tiepoint.engine.search.homography import inverse, jacobian, project
 from tiepoint.engine.search.pixels import CELL, Windows
 from tiepoint.engine.search.sides import Side
 
@@ -73,7 +73,7 @@ class Overlay:
     @cached_property
     def share(self) -> float:
         """Of the comparable cells, those that agree."""
-        return np.count_nonzero(self.agreeing & self.comparable) / max(1, np.count_nonzero(self.comparable))
+        return pixels.share(self.agreeing, self.comparable)
 
 
 def overlap(query: Side, stored: Side, homography: Doubles) -> Doubles | None:
@@ -97,7 +97,7 @@ def overlap(query: Side, stored: Side, homography: Doubles) -> Doubles | None:
 def finest_canvas(query: Side, stored: Side, homography: Doubles, area: Doubles) -> Canvas:
     """The box around an area of the stored picture, at the resolution of whichever picture has less."""
     box = np.concatenate([area.min(axis=0), area.max(axis=0)])
-    shrinking = abs(np.linalg.det(jacobian(np.linalg.inv(homography), area.mean(axis=0)))) ** 0.5
+    shrinking = abs(np.linalg.det(jacobian(inverse(homography), area.mean(axis=0)))) ** 0.5
     return Canvas(box, min(max(stored.grey.shape), ENLARGEMENT * max(query.grey.shape) * shrinking))
 
 
@@ -112,7 +112,7 @@ def align(query: Side, stored: Side, homography: Doubles, negative: bool, canvas
         corners = np.array([(0, 0), canvas.size, (0, canvas.size[1]), (canvas.size[0], 0)])
         if np.abs(project(step, corners) - corners).max() < SETTLED:
             break
-        homography = np.linalg.inv(canvas.from_units) @ step @ canvas.from_units @ overlay.homography
+        homography = inverse(canvas.from_units) @ step @ canvas.from_units @ overlay.homography
         overlay = _overlay(query, homography, canvas, target)
         gain, best = overlay.evidence - best.evidence, max(best, overlay, key=lambda each: each.evidence)
         if gain < 0.02 * best.evidence:
@@ -121,19 +121,20 @@ def align(query: Side, stored: Side, homography: Doubles, negative: bool, canvas
 
 
 def _overlay(query: Side, homography: Doubles, canvas: Canvas, target: tuple[Pixels, Floats]) -> Overlay:
-    inverse = np.linalg.inv(homography)
-    centre = project(inverse, (canvas.box[None, :2] + canvas.box[None, 2:]) / 2)[0]
+    back = inverse(homography)
+    centre = project(back, (canvas.box[None, :2] + canvas.box[None, 2:]) / 2)[0]
     density = np.maximum(np.hypot(*jacobian(homography, centre.clip(0, query.extent))) * canvas.density, 1)
     moved = query.rendered(canvas.from_units @ homography, density, canvas.size)
     details = pixels.detail(moved), target[1]
     windows = pixels.compare(*details)
-    covered = _covered(query, inverse @ canvas.from_cells, canvas)
+    covered = _covered(query, back @ canvas.from_cells, canvas)
     _, patches = cv2.connectedComponents(((windows.correlation > AGREES) & covered).view(np.uint8), connectivity=4)
     evidence = np.bincount(patches.ravel(), windows.evidence.ravel())
     evidence[0] = 0
     beyond_chance = evidence >= min(CHANCE_PATCH, max(evidence.max(), 1e-6))
     total = float(evidence[beyond_chance].sum())
-    return Overlay(homography, canvas, (moved, target[0]), details, windows, covered, beyond_chance[patches], total)
+    agreeing = beyond_chance.take(np.asarray(patches, np.int32))
+    return Overlay(homography, canvas, (moved, target[0]), details, windows, covered, agreeing, total)
 
 
 def _covered(query: Side, cells_to_query: Doubles, canvas: Canvas) -> Array:

@@ -7,10 +7,12 @@ from functools import cached_property
 import cv2
 import numpy as np
 
-from tiepoint.engine.arrays import Array, Doubles, Floats
+from tiepoint.engine.arrays import Array, Doubles
 from tiepoint.engine.search.alignment import Overlay, align, finest_canvas, overlap
-from tiepoint.engine.search.geometry import Fit, errors, exact_layer, jacobian, project, tied
+from tiepoint.engine.search.geometry import Fit, errors, exact_layer, tied
+from tiepoint.engine.search.homography import inverse, jacobian, project
 from tiepoint.engine.search.pairs import MIRRORED, NEGATIVE, Pairs
+from tiepoint.engine.search.pixels import share
 from tiepoint.engine.search.sides import Side
 
 GLANCE, COARSE, FINE = 6_000, 22_000, 120_000  # canvas pixels
@@ -44,12 +46,12 @@ class Examination:
         stored = project(
             self.overlay.canvas.from_cells, cv2.findNonZero(self.overlay.agreeing.view(np.uint8)).reshape(-1, 2)
         )
-        return project(np.linalg.inv(self.overlay.homography), stored), stored
+        return project(inverse(self.overlay.homography), stored), stored
 
     @cached_property
     def within(self) -> tuple[float, float]:
         """The share of the query that lies within the stored picture's frame, and the reverse."""
-        polygons = project(np.linalg.inv(self.overlay.homography), self.overlap), self.overlap
+        polygons = project(inverse(self.overlay.homography), self.overlap), self.overlap
         query, stored = (cv2.contourArea(polygon.astype(np.float32)) for polygon in polygons)
         return query / float(self.query.extent.prod()), stored / float(self.stored.extent.prod())
 
@@ -98,22 +100,21 @@ class Examination:
         gaps = np.hypot(*(project(homography, pairs.query[:, :2]) - pairs.stored[:, :2]).T)
         return pairs[(error > 3) & np.isfinite(error) & (gaps < NEAR_MISS) & ~self.holds(pairs.stored)]
 
-    def holds(self, frames: Floats) -> Array:
+    def holds(self, frames: Array) -> Array:
         """Which of the stored picture's points lie in the agreeing area."""
-        cells = np.rint(project(np.linalg.inv(self.overlay.canvas.from_cells), frames[:, :2])).astype(int)
+        cells = np.rint(project(inverse(self.overlay.canvas.from_cells), frames[:, :2])).astype(int)
         held = cells.clip(0, np.subtract(self.overlay.canvas.cells, 1))
         return np.asarray((cells == held).all(axis=1) & self.overlay.agreeing[held[:, 1], held[:, 0]])
 
-    def holds_query(self, frames: Floats) -> Array:
-        return self.holds(project(self.overlay.homography, frames[:, :2]).astype(np.float32))
+    def holds_query(self, frames: Array) -> Array:
+        return self.holds(project(self.overlay.homography, frames[:, :2]))
 
     def agreement(self, outline: Array) -> float:
         """The share of the comparable cells inside a convex outline on the stored picture that agree."""
         inside = np.zeros(self.overlay.agreeing.shape, np.uint8)
-        corners = project(np.linalg.inv(self.overlay.canvas.from_cells), outline)
+        corners = project(inverse(self.overlay.canvas.from_cells), outline)
         cv2.fillConvexPoly(inside, np.rint(corners).astype(np.int32), (1,))
-        comparable = self.overlay.comparable & (inside > 0)
-        return np.count_nonzero(comparable & self.overlay.agreeing) / max(1, np.count_nonzero(comparable))
+        return share(self.overlay.agreeing, self.overlay.comparable & (inside > 0))
 
 
 def examine(query: Side, stored: Side, pairs: Pairs, fit: Fit) -> Examination | None:
@@ -152,7 +153,7 @@ def _plausible_overlap(query: Side, stored: Side, homography: Doubles, variant: 
     area = overlap(query, stored, homography) if np.isfinite(homography).all() else None
     if area is None or np.ptp(area, axis=0).min() < 0.01 * stored.extent.min() or abs(np.linalg.det(homography)) < 1e-9:
         return None
-    linear = jacobian(np.linalg.inv(homography), area.mean(axis=0))
+    linear = jacobian(inverse(homography), area.mean(axis=0))
     size = np.linalg.det(linear) * (-1 if variant & MIRRORED else 1)
     return area if (linear**2).sum() < (MOST_STRETCH + 1 / MOST_STRETCH) * size else None
 

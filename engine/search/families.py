@@ -13,6 +13,7 @@ import numpy as np
 
 from tiepoint.engine.arrays import Array, Doubles, Size
 from tiepoint.engine.proof import Relation
+from tiepoint.engine.search.homography import inverse
 from tiepoint.engine.search.links import CENTRES, GRID, Link, Role, tiles_of
 
 SHARED = 0.4  # of the smaller of two areas must lie in both for them to be the same content
@@ -42,7 +43,7 @@ class _Sighting:
     to_anchor: Doubles
 
     def on_anchor(self) -> Array:
-        return _carried(self.tiles, np.linalg.inv(self.to_anchor))
+        return _carried(self.tiles, inverse(self.to_anchor))
 
 
 def families(
@@ -95,7 +96,8 @@ def _looks_spliced(ties: Sequence[Link]) -> bool:
 
 def _follow(anchor: int, tiles: Array, graph: Graph) -> tuple[dict[int, _Sighting], dict[int, _Sighting]]:
     """The copies of those tiles of an anchor, and the pictures that have just a part of them."""
-    core, parts = {anchor: _Sighting(tiles, np.eye(3))}, {}
+    core = {anchor: _Sighting(tiles, np.eye(3))}
+    parts: dict[int, _Sighting] = {}
     queue = deque([anchor])
     while queue:
         picture = queue.popleft()
@@ -107,7 +109,7 @@ def _follow(anchor: int, tiles: Array, graph: Graph) -> tuple[dict[int, _Sightin
             # What was pasted into the anchor's content is content of its own, with a family of its own.
             if link.role is Role.INSET and (picture == anchor or shared < MOST * seen.tiles.sum()):
                 continue
-            back = np.linalg.inv(link.homography)
+            back = inverse(link.homography)
             sighting = _Sighting(_carried(seen.tiles, back) & link.there, seen.to_anchor @ back)
             if link.role is not Role.PART:
                 core[other] = sighting
@@ -148,7 +150,7 @@ def _by_area(areas: Mapping[int, Array]) -> list[tuple[Array, list[int]]]:
 
 def _carried(tiles: Array, back: Doubles) -> Array:
     """Tiles as another picture has them. `back` leads from that picture to the first."""
-    forth, moved = _CENTRES[tiles] @ np.linalg.inv(back).T, _CENTRES @ back.T
+    forth, moved = _CENTRES[tiles] @ inverse(back).T, _CENTRES @ back.T
     landed, places = forth[:, :2] / forth[:, 2:], moved[:, :2] / moved[:, 2:]
     carried = ((places >= 0) & (places < 1)).all(axis=1) & tiles[tiles_of(places)]
     carried[tiles_of(landed[((landed >= 0) & (landed < 1)).all(axis=1)])] = True  # an area smaller than a tile

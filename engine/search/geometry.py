@@ -13,6 +13,7 @@ import numpy as np
 
 from tiepoint.engine.arrays import Array, Doubles, Floats
 from tiepoint.engine.jit import inline, kernel
+from tiepoint.engine.search.homography import project
 from tiepoint.engine.search.pairs import MIRRORED, Pairs
 
 PLACE_ERROR, SIGMA_ERROR = 0.003, 0.45  # a tie point may be off by this many units plus this many of its sigmas
@@ -68,18 +69,6 @@ def tied(pairs: Pairs, homography: Doubles, variant: int) -> Fit:
     """The fit that a known transform makes of the pairs, with one tie point for each detail."""
     close = (errors(homography, pairs.query, pairs.stored, 0.0, 0.0, 0.0) < 1) & (pairs.variants == variant)
     return Fit(homography, variant, pairs[_distinct(pairs.query, pairs.stored, np.flatnonzero(close))])
-
-
-def project(homography: Doubles, points: Array) -> Doubles:
-    if len(points) == 0:
-        return np.empty((0, 2))
-    return np.asarray(cv2.perspectiveTransform(np.asarray(points, np.float64)[None], homography)[0])
-
-
-def jacobian(homography: Doubles, point: Doubles) -> Doubles:
-    """The linear map that the homography is near a point."""
-    x, y, depth = homography @ (point[0], point[1], 1)
-    return np.asarray((homography[:2, :2] - np.array([[x], [y]]) / depth * homography[2, :2]) / depth)
 
 
 @kernel

@@ -12,7 +12,7 @@ from tiepoint.engine.coding.words import vocabulary
 from tiepoint.engine.proof import Relation
 from tiepoint.engine.search import proving, traits
 from tiepoint.engine.search.examination import Examination
-from tiepoint.engine.search.geometry import project
+from tiepoint.engine.search.homography import inverse, project
 from tiepoint.engine.search.links import CENTRES, Link, Role, tiles_of
 from tiepoint.engine.search.pairs import NEIGHBOURS, probe
 from tiepoint.engine.search.sides import Side
@@ -71,12 +71,12 @@ def _role(seen: Examination) -> Role:
     homography = seen.overlay.homography
     if seen.within[1] > seen.within[0]:
         return Role.INSET if _pasted(seen.stored, seen.query, homography) else Role.CROP
-    return Role.HOST if _pasted(seen.query, seen.stored, np.linalg.inv(homography)) else Role.UNCROPPED
+    return Role.HOST if _pasted(seen.query, seen.stored, inverse(homography)) else Role.UNCROPPED
 
 
 def _pasted(inner: Side, outer: Side, to_inner: Doubles) -> bool:
     """One straight edge may belong to the scene. A pasted picture has two, unless its other sides are the frame's."""
-    middles = project(np.linalg.inv(to_inner), _SIDES * inner.extent) / outer.extent
+    middles = project(inverse(to_inner), _SIDES * inner.extent) / outer.extent
     cuts = np.count_nonzero((np.abs(middles - 0.5) < 0.5 - FLUSH).all(axis=1))
     seams = traits.seams(inner, outer, to_inner, np.array([0, 0, *inner.extent]))
     return sum(seam > PASTED for seam in seams) >= (1 if cuts == 1 else 2)

@@ -7,6 +7,7 @@ import numpy as np
 
 from tiepoint.engine.arrays import Array, Doubles
 from tiepoint.engine.proof import Relation
+from tiepoint.engine.search.homography import inverse
 
 GRID = 32  # tiles across and down a picture
 CENTRES = (np.indices((GRID, GRID))[::-1].reshape(2, -1).T + 0.5) / GRID
@@ -41,7 +42,7 @@ class Link:
         return Relation.SHARED_REGION if self.role is Role.PART else Relation.COPY
 
     def reversed(self) -> "Link":
-        return Link(COUNTERPARTS.get(self.role, self.role), np.linalg.inv(self.homography), self.there, self.here)
+        return Link(COUNTERPARTS.get(self.role, self.role), inverse(self.homography), self.there, self.here)
 
     def to_bytes(self) -> bytes:
         return np.array((self.role, self.homography, np.packbits([self.here, self.there], axis=1)), _LAYOUT).tobytes()

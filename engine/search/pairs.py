@@ -96,7 +96,7 @@ def _affordable(words: Array, segments: Sequence[Segment], effort: int) -> Array
 def _compare(first: int, second: int, other_first: int, other_second: int) -> tuple[int, int]:
     """The distance between two records under the variant that suits them best, and that variant."""
     even, odd = first ^ other_first, second ^ other_second
-    negative = np.int64(even & np.uint64(1))
+    negative = popcount(even & np.uint64(1))
     plain = popcount(odd >> np.uint64(GEOMETRY_BITS))
     mirrored = HALF_BITS + MIRROR_COST - plain
     distance = popcount(even >> np.uint64(GEOMETRY_BITS)) + min(plain, mirrored) + NEGATIVE_COST * negative
@@ -117,7 +117,7 @@ def _scan(
     """Rows of point, posting, distance and variant. A point's limit falls as it gathers neighbours."""
     hits, count = np.empty((4 * NEIGHBOURS * len(records), 4), np.int32), 0
     for point in range(len(records)):
-        room = 0
+        room = np.int64(0)
         for word in words[point]:
             room += np.int64(starts[word + 1] - starts[word]) if word >= 0 else 0
         if count + room > len(hits):

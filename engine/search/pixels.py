@@ -7,11 +7,12 @@ well it agrees in its *worst* direction.
 
 from dataclasses import dataclass
 
-import cv2
 import numpy as np
 
 from tiepoint.engine.arrays import Array, Doubles, Floats, Pixels
+from tiepoint.engine.features.blur import blurred
 from tiepoint.engine.jit import kernel
+from tiepoint.engine.search.homography import inverse
 
 CELL = 4  # pixels; a window is the 3 × 3 cells around one
 FAINT = 1.0  # grey levels; detail below this is mostly compression noise, and is not raised to full contrast
@@ -32,13 +33,13 @@ class Windows:
 
 def detail(grey: Pixels) -> Floats:
     """The finest band of a picture, at even contrast."""
-    values = grey.astype(np.float32)
-    band = cv2.GaussianBlur(values, (3, 3), 0.7)
-    band -= cv2.GaussianBlur(values, (9, 9), 1.8)
-    power = cv2.GaussianBlur(band * band, (9, 9), 2.5)
+    values = np.ascontiguousarray(grey, np.float32)
+    band = blurred(values, 0.7, 1)
+    band -= blurred(values, 1.8, 4)
+    power = blurred(np.square(band, out=values), 2.5, 4)
     power += FAINT**2
     band /= np.sqrt(power, out=power)
-    return np.asarray(band)
+    return band
 
 
 def compare(query: Floats, stored: Floats) -> Windows:
@@ -48,6 +49,11 @@ def compare(query: Floats, stored: Floats) -> Windows:
     return Windows(correlation, evidence, query_detail, stored_detail, sums)
 
 
+def share(flagged: Array, among: Array) -> float:
+    """Of the cells in `among`, those that are flagged; 0 if there are none."""
+    return int(np.count_nonzero(flagged & among)) / max(1, int(np.count_nonzero(among)))
+
+
 def correction(windows: Windows, weights: Floats) -> Doubles:
     """The small homography of the canvas that best moves the query's detail onto the other's (Lucas and Kanade)."""
     system, x, y, radius = _normal_equations(windows.sums, weights)
@@ -55,7 +61,7 @@ def correction(windows: Windows, weights: Floats) -> Doubles:
     damping = np.diag([1e-3] * 6 + [1e-3 + (40 / radius) ** 4] * 2) * (1 + 0.02 * system[2, 2] * (radius < 24))
     step = np.append(np.linalg.solve(system[:, :8] + damping, system[:, 8]), 0).reshape(3, 3)
     about = np.array([[radius, 0, x], [0, radius, y], [0, 0, 1]])
-    return np.asarray(about @ (np.eye(3) + step / radius) @ np.linalg.inv(about))
+    return np.asarray(about @ (np.eye(3) + step / radius) @ inverse(about))
 
 
 @kernel

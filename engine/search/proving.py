@@ -10,7 +10,8 @@ from tiepoint.engine.arrays import Doubles, Floats
 from tiepoint.engine.proof import Proof, Region, Relation
 from tiepoint.engine.search import verdict
 from tiepoint.engine.search.examination import Examination, examine
-from tiepoint.engine.search.geometry import Fit, fit, project, tied, upright_fits
+from tiepoint.engine.search.geometry import Fit, fit, tied, upright_fits
+from tiepoint.engine.search.homography import inverse, project
 from tiepoint.engine.search.pairs import MIRRORED, NEGATIVE, Pairs, match
 from tiepoint.engine.search.sides import Side
 from tiepoint.engine.search.voting import vote
@@ -108,13 +109,13 @@ def _region(query: Side, stored: Side, trial: Trial) -> Region:
     outline = cv2.convexHull((seen.places[1] if seen and by_pixels else ties.stored[:, :2]).astype(np.float32))[:, 0]
     if seen and trial.relation is Relation.COPY:
         outline = seen.overlap
-    homography = stored.to_full_size @ trial.fit.homography @ np.linalg.inv(query.to_full_size)
+    homography = stored.to_full_size @ trial.fit.homography @ inverse(query.to_full_size)
     match_outline = project(stored.to_full_size, outline)
     return Region(
         homography / homography[2, 2],
         keypoints_of(ties.query, query.to_full_size),
         keypoints_of(ties.stored, stored.to_full_size),
-        project(np.linalg.inv(homography), match_outline).astype(np.float32),
+        project(inverse(homography), match_outline).astype(np.float32),
         match_outline.astype(np.float32),
         seen.agreement(outline) if seen else 0.0,
         mirrored=bool(trial.fit.variant & MIRRORED),

@@ -36,7 +36,7 @@ class Side:
     @cached_property
     def extent(self) -> Doubles:
         """Width and height in units."""
-        return np.array(self.size) / max(self.size)
+        return np.array(self.size, np.float64) / max(self.size)
 
     @cached_property
     def corners(self) -> Doubles:
@@ -63,4 +63,6 @@ class Side:
         source = self._halved[across, down]
         x, y = self.extent / source.shape[::-1]
         warp = to_canvas @ np.array([[x, 0, x / 2], [0, y, y / 2], [0, 0, 1]])
+        if warp[2].tolist() == [0, 0, 1]:
+            return np.asarray(cv2.warpAffine(source, warp[:2], canvas, borderMode=cv2.BORDER_REPLICATE))
         return np.asarray(cv2.warpPerspective(source, warp, canvas, borderMode=cv2.BORDER_REPLICATE))

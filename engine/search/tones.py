@@ -35,5 +35,5 @@ def _patches(rgb: Pixels, frames: Floats, rows: Floats) -> Floats:
     """For each point, the colours on a grid in its own frame."""
     frames = frames[:, None, None] * np.float32(max(rgb.shape))
     places = frames[..., :2] - 0.5 + _GRID[:, None] * frames[..., 2:4] + rows[:, None, None] * frames[..., 4:]
-    sampled = cv2.remap(rgb, places.reshape(len(frames), -1, 2), None, cv2.INTER_LINEAR, None, cv2.BORDER_REPLICATE)  # type: ignore[call-overload]
+    sampled = cv2.remap(rgb, places.reshape(len(frames), -1, 2), None, cv2.INTER_LINEAR, None, cv2.BORDER_REPLICATE)
     return np.asarray(sampled, np.float32)

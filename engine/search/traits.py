@@ -5,8 +5,8 @@ import numpy as np
 
 from tiepoint.engine.arrays import Array, Doubles, Pixels
 from tiepoint.engine.search.alignment import Canvas, Overlay
-from tiepoint.engine.search.geometry import jacobian
-from tiepoint.engine.search.pixels import CELL
+from tiepoint.engine.search.homography import jacobian
+from tiepoint.engine.search.pixels import CELL, share
 from tiepoint.engine.search.sides import Side
 
 NEARBY = np.ones((9, 9), np.uint8)  # the pixels whose range is a pixel's contrast
@@ -25,11 +25,11 @@ def repetition(overlay: Overlay) -> float:
     """How well the area agrees at any other shift, as a share of how well it does in place. Near 1 for a grid."""
     mask = _pixel_mask(overlay.agreeing)
     x, y, width, height = cv2.boundingRect(mask)
-    shape = tuple(cv2.getOptimalDFTSize(side + LONGEST_PERIOD) for side in (height, width))
-    first, second = (
-        np.fft.rfft2((side[1:-1, 1:-1] * mask)[y : y + height, x : x + width], shape) for side in overlay.details
-    )
-    shifts = np.roll(np.fft.irfft2(first * second.conj(), shape), (2, 2), (0, 1))
+    padded = np.zeros((2, *(cv2.getOptimalDFTSize(side + LONGEST_PERIOD) for side in (height, width))), np.float32)
+    for side, room in zip(overlay.details, padded, strict=True):
+        room[:height, :width] = (side[1:-1, 1:-1] * mask)[y : y + height, x : x + width]
+    spectrum = cv2.mulSpectrums(cv2.dft(padded[0]), cv2.dft(padded[1]), 0, conjB=True)
+    shifts = np.roll(cv2.idft(spectrum, flags=cv2.DFT_REAL_OUTPUT), (2, 2), (0, 1))
     in_place = float(shifts[2, 2])
     shifts[:5, :5] = 0
     return float(shifts.max()) / in_place
@@ -93,7 +93,7 @@ def lost_ink(overlay: Overlay) -> float:
     for grey in overlay.greys:
         contrast = cv2.morphologyEx(grey, cv2.MORPH_GRADIENT, NEARBY[:5, :5])[3::CELL, 3::CELL]
         ink = inner & (contrast > INK * np.percentile(contrast[overlay.agreeing], 90))
-        shares.append(np.count_nonzero(ink & lost) / max(np.count_nonzero(ink), 1))
+        shares.append(share(lost, ink))
     return min(shares)
 
 
@@ -111,12 +111,12 @@ def seams(source: Side, host: Side, to_source: Doubles, box: Doubles) -> list[fl
     other = host.rendered(canvas.from_units @ to_source, host_density, canvas.size)
     left, top, right, bottom = np.rint((box.clip(0, np.tile(source.extent, 2)) + margin) * density).astype(int)
     strengths = []
-    for low, high, rows in (
-        (left, right, lambda picture: picture[top : bottom + 1]),
-        (top, bottom, lambda picture: picture.T[left : right + 1]),
+    for low, high, own_rows, other_rows in (
+        (left, right, own[top : bottom + 1], other[top : bottom + 1]),
+        (top, bottom, own.T[left : right + 1], other.T[left : right + 1]),
     ):
-        known = cv2.dilate(_straight_edges(rows(own)), np.ones((1, 5), np.uint8))[0]
-        new = _straight_edges(rows(other))[0] - np.maximum(known, 0)
+        known = cv2.dilate(_straight_edges(own_rows), np.ones((1, 5), np.uint8))[0]
+        new = _straight_edges(other_rows)[0] - np.maximum(known, 0)
         start = 2 * SEAM_MARGIN - 3
         strengths += [new[start : low + SEAM_MARGIN].max(), new[high - SEAM_MARGIN : 2 - start].max()]
     return [float(strength) for strength in strengths]
@@ -132,9 +132,8 @@ def _extreme(grey: Pixels) -> tuple[Array, Pixels]:
     """Which pixels lie at either end of their surroundings' range, and that range."""
     darkest, lightest = cv2.erode(grey, NEARBY)[1:-1, 1:-1], cv2.dilate(grey, NEARBY)[1:-1, 1:-1]
     contrast, grey = lightest - darkest, grey[1:-1, 1:-1]
-    return np.minimum(grey - darkest, lightest - grey) < cv2.convertScaleAbs(
-        contrast, alpha=EXTREME, beta=0.6
-    ), contrast
+    near = cv2.convertScaleAbs(contrast, alpha=EXTREME, beta=0.6)
+    return np.minimum(grey - darkest, lightest - grey) < near, np.asarray(contrast, np.uint8)
 
 
 def _ground(grey: Pixels, mask: Pixels) -> tuple[float, float, int]:

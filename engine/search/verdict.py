@@ -7,6 +7,7 @@ import numpy as np
 from tiepoint.engine.proof import Relation
 from tiepoint.engine.search import traits
 from tiepoint.engine.search.examination import Examination
+from tiepoint.engine.search.homography import inverse
 
 # Evidence is counted in cells of rich detail that agree; unrelated photographs seldom gather 25.
 ENOUGH_WHOLE, ENOUGH_PART = 18.0, 45.0
@@ -93,7 +94,7 @@ def _same_exposure(seen: Examination) -> bool:
 
 def _seam(seen: Examination) -> float:
     homography = seen.overlay.homography
-    roles = (seen.query, seen.stored, np.linalg.inv(homography)), (seen.stored, seen.query, homography)
+    roles = (seen.query, seen.stored, inverse(homography)), (seen.stored, seen.query, homography)
     return max(
         float(np.median(traits.seams(*role, np.concatenate([places.min(axis=0), places.max(axis=0)]))))
         for role, places in zip(roles, seen.places, strict=True)

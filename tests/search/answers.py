@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from tiepoint.engine.search.geometry import project
+from tiepoint.engine.search.homography import project
 
 
 def name_of(picture):

@@ -7,7 +7,7 @@ import pytest
 from tiepoint.engine import sample
 from tiepoint.engine.search.clones import find_clones
 from tiepoint.engine.search.clones.page import Page
-from tiepoint.engine.search.geometry import project
+from tiepoint.engine.search.homography import project
 
 SOURCE, TARGET, RADIUS = (110, 120), (340, 250), 45
 SIZE = (480, 360)

@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 
 from tiepoint.engine.search import geometry, voting
-from tiepoint.engine.search.geometry import errors, fit, jacobian, project, tied, upright_fits
+from tiepoint.engine.search.geometry import errors, fit, tied, upright_fits
+from tiepoint.engine.search.homography import jacobian, project
 from tiepoint.engine.search.pairs import MIRRORED, NEGATIVE, Pairs
 from tiepoint.engine.search.voting import vote
 
@@ -67,7 +68,9 @@ def plain_score(pairs):
     for seed in range(min(len(pairs), voting.HYPOTHESES)):
         flip = np.conj if pairs.variants[seed] & MIRRORED else np.asarray
         factor, steps = images[seed] / flip(axes[seed]), targets - targets[seed]
-        placed = abs(factor * flip(places - places[seed]) - steps) <= np.hypot(voting.TIGHT[0] * abs(steps), abs(images))
+        placed = abs(factor * flip(places - places[seed]) - steps) <= np.hypot(
+            voting.TIGHT[0] * abs(steps), abs(images)
+        )
         turned = abs(factor * flip(axes) - images) < voting.TIGHT[1] * abs(images)
         rows = np.flatnonzero(placed & turned & (pairs.variants == pairs.variants[seed]))
         scores.append(sum(pairs.weights[i] for i in rows if not any(same_spot(i, j) for j in rows[rows < i])))

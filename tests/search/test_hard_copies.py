@@ -27,7 +27,7 @@ from PIL import Image, ImageEnhance
 from tiepoint.engine import compare
 from tiepoint.engine.proof import Relation
 from tiepoint.engine.results import Outcome
-from tiepoint.engine.search.geometry import project
+from tiepoint.engine.search.homography import project
 
 SOURCES = {"astronaut": real("astronaut.png"), "motorcycle": resized(real("motorcycle_left.png"), (640, 432))}
 STRANGERS = {name: real(f"{name}.png") for name in ("camera", "chelsea", "coffee", "coins", "grass", "ihc")}

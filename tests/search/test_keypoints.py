@@ -8,6 +8,7 @@ from scipy import ndimage
 from scipy.spatial import KDTree
 
 from tiepoint.engine.features import keypoints, sift
+from tiepoint.engine.features.blur import blurred
 from tiepoint.engine.features.keypoints import BASE_SIGMA, BLURS, LEVELS, detect, resized, scale_space, size_for
 from tiepoint.engine.features.sift import MIRROR, local_features
 
@@ -102,6 +103,20 @@ def test_working_sizes(size, pixels, stretch, expected):
 def test_reducing_fine_stripes_gives_grey():
     stripes = np.tile(np.uint8([0, 255]), (400, 200))
     assert np.abs(resized(stripes, (57, 57)) - 127.5).max() < 1
+
+
+@pytest.mark.parametrize("shape", [(1, 1), (2, 5), (9, 3), (37, 70)])
+@pytest.mark.parametrize("reach", [1, 4, 7])
+def test_the_blur_is_scipys(shape, reach):
+    picture = np.random.default_rng(reach).random(shape, np.float32)
+    expected = ndimage.gaussian_filter(picture, 1.7, mode="mirror", radius=reach)
+    assert blurred(picture, 1.7, reach) == pytest.approx(expected, abs=1e-6)
+
+
+def test_a_blurred_dot_by_hand():
+    dot = np.pad(np.float32([[16]]), 2)
+    halving = (2 * np.log(2)) ** -0.5  # the sigma whose taps are 1, 2, 1
+    assert blurred(dot, halving, 1) == pytest.approx(np.pad(np.outer([1, 2, 1], [1, 2, 1]), 1))
 
 
 def test_each_level_of_the_scale_space_has_its_blur():

@@ -9,7 +9,7 @@ from scipy import ndimage
 from tiepoint.engine.coding.points import from_bytes
 from tiepoint.engine.search import pixels, traits
 from tiepoint.engine.search.alignment import Canvas, align, overlap
-from tiepoint.engine.search.geometry import project
+from tiepoint.engine.search.homography import project
 from tiepoint.engine.search.links import GRID, Link, Role
 from tiepoint.engine.search.pairs import MIRRORED, Pairs
 from tiepoint.engine.search.pixels import CELL, compare, correction, detail

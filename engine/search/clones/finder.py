@@ -14,7 +14,8 @@ from tiepoint.engine.search.clones import leads
 from tiepoint.engine.search.clones.page import Page
 from tiepoint.engine.search.clones.patches import Patch, grow, whole_extent
 from tiepoint.engine.search.clones.verdict import is_clone
-from tiepoint.engine.search.geometry import errors, project, tied
+from tiepoint.engine.search.geometry import errors, tied
+from tiepoint.engine.search.homography import inverse, project
 from tiepoint.engine.search.pairs import MIRRORED, Pairs
 from tiepoint.engine.search.proving import keypoints_of
 
@@ -77,14 +78,14 @@ def _region(patch: Patch, pairs: Pairs) -> Region:
     mirrored = bool(np.linalg.det(layover.homography) < 0)
     own = pairs[patch.cells[layover.cells_at(pairs.stored[:, :2])] & _explained(patch, pairs.query, pairs.stored)]
     ties = tied(own, layover.homography, MIRRORED * mirrored).ties
-    homography = to_full_size @ layover.homography @ np.linalg.inv(to_full_size)
+    homography = to_full_size @ layover.homography @ inverse(to_full_size)
     places = project(to_full_size, whole_extent(patch)).astype(np.float32)
     outline = np.asarray(cv2.convexHull(places)[:, 0], np.float32)
     return Region(
         homography,
         keypoints_of(ties.query, to_full_size),
         keypoints_of(ties.stored, to_full_size),
-        project(np.linalg.inv(homography), outline).astype(np.float32),
+        project(inverse(homography), outline).astype(np.float32),
         outline,
         _agreement(patch),
         mirrored=mirrored,

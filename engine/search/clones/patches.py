@@ -11,7 +11,7 @@ from tiepoint.engine.arrays import Array, Doubles, Floats, Pixels
 from tiepoint.engine.search import pixels
 from tiepoint.engine.search.alignment import Canvas
 from tiepoint.engine.search.clones.page import Page
-from tiepoint.engine.search.geometry import jacobian, project
+from tiepoint.engine.search.homography import inverse, jacobian, project
 from tiepoint.engine.search.pixels import CELL, Windows
 
 LOOKS = 9  # each one about doubles the reach of the last
@@ -79,7 +79,7 @@ class Layover:
         return rows, columns
 
     def sources_of(self, places: Array) -> Doubles:
-        return project(np.asarray(np.linalg.inv(self.homography), np.float64), places)
+        return project(np.asarray(inverse(self.homography), np.float64), places)
 
     def places_of(self, cells: Array) -> Doubles:
         return project(self.canvas.from_cells, np.argwhere(cells)[:, ::-1])
@@ -189,4 +189,4 @@ def _parts(mask: Array) -> Array:
 def _corrected(patch: Patch) -> Doubles:
     windows, to_canvas = patch.layover.windows, patch.layover.canvas.from_units
     step = pixels.correction(windows, np.asarray(patch.cells * windows.correlation**4, np.float32))
-    return np.asarray(np.linalg.inv(to_canvas) @ step @ to_canvas @ patch.layover.homography)
+    return np.asarray(inverse(to_canvas) @ step @ to_canvas @ patch.layover.homography)

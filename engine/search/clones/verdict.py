@@ -9,7 +9,7 @@ import numpy as np
 from tiepoint.engine.arrays import Array, Floats, Pixels
 from tiepoint.engine.search import pixels
 from tiepoint.engine.search.clones.patches import AROUND, Layover, Patch
-from tiepoint.engine.search.geometry import project
+from tiepoint.engine.search.homography import project
 from tiepoint.engine.search.pixels import CELL
 
 LEAST_EVIDENCE, LEAST_CORRELATION = 8.0, 0.65  # below these, a patch is not worth weighing
