@@ -19,7 +19,7 @@ GLANCE, COARSE, FINE = 6_000, 22_000, 120_000  # canvas pixels
 BLURRED = 5_000, 1_500  # for copies that have lost their fine detail
 TIE_REACH = 7  # sigmas around a tie point that its descriptor saw
 PROMISING = 10.0  # evidence at a glance that earns a closer look
-CONVINCING_TIES = 6  # earn one whatever the glance shows
+CONVINCING_TIES = 12  # earn every look whatever the first shows; two letters of one font tie fewer
 AMPLE = 400.0  # evidence that no closer look will add to in any way that matters
 MOST_STRETCH = 6.0  # one way over the other
 NEAR_MISS = 0.08  # units; how far parallax moves a point from where the transform puts it
@@ -125,7 +125,8 @@ def examine(query: Side, stored: Side, pairs: Pairs, fit: Fit) -> Examination | 
         return None
     canvas = finest_canvas(query, stored, fit.homography, _around_ties(fit, area)).at_most(GLANCE)
     glance = align(query, stored, fit.homography, negative, canvas, 4)
-    if glance.evidence < PROMISING and len(fit.ties) < CONVINCING_TIES:
+    convincing = len(fit.ties) >= CONVINCING_TIES
+    if glance.evidence < PROMISING and not convincing:
         return None
     homography = glance.homography if glance.evidence >= PROMISING else fit.homography
     area = _plausible_overlap(query, stored, homography, fit.variant)
@@ -133,12 +134,13 @@ def examine(query: Side, stored: Side, pairs: Pairs, fit: Fit) -> Examination | 
         return None
     canvas = finest_canvas(query, stored, homography, area)
     overlays = [coarse := align(query, stored, homography, negative, canvas.at_most(COARSE), 5)]
-    if canvas.density > 1.2 * coarse.canvas.density:
+    if canvas.density > 1.2 * coarse.canvas.density and (convincing or coarse.evidence > 2 * PROMISING):
         homography = coarse.homography if coarse.evidence > glance.evidence else homography
         overlays.append(
             align(query, stored, homography, negative, canvas.at_most(FINE), 1 if coarse.evidence > AMPLE else 4)
         )
-    if max(overlay.share for overlay in overlays) < 0.5 and max(overlay.evidence for overlay in overlays) < AMPLE / 4:
+    weak = all(overlay.share < 0.5 and overlay.evidence < AMPLE / 4 for overlay in overlays)
+    if weak and glance.share > 0.2:
         overlays += [align(query, stored, fit.homography, negative, canvas.at_most(size), 4) for size in BLURRED]
     best = max(overlays, key=lambda overlay: overlay.evidence)
     area = _plausible_overlap(query, stored, best.homography, fit.variant)

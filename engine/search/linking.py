@@ -19,7 +19,7 @@ from tiepoint.engine.search.sides import Side
 from tiepoint.engine.search.voting import vote
 
 PROBED, PROBES, EFFORT = 0.6, 12, 700  # of the points, best first: far less than a search, as every picture does this
-WORTH_MATCHING, WORTH_TESTING = 3.3, 12.0  # votes: one good pair within the case; more than chance within a pair
+WORTH_MATCHING = 3.3  # the vote of one good pair of points
 DOUBTFUL = 2  # candidates a picture whose vote may well be chance
 CLOSEST = 6  # candidates a picture; a large family holds together without all its pairs
 FURTHER_ROUNDS, FURTHER = 2, 2  # look past a crowd of near-equal copies, so that it does not form an island
@@ -51,16 +51,14 @@ def candidates(slot: int, shelf: Shelf) -> list[int]:
 
 def link(first: PictureCodes, second: PictureCodes) -> bytes | None:
     """The stored form of the `Link` between two pictures, or None if nothing verifies."""
-    trials = proving.trials(Side.stored(first), Side.stored(second), least_vote=WORTH_TESTING)
-    seen = [trial.seen for trial in trials if trial.seen and trial.relation.verified]
-    if not seen:
+    trial = proving.first_verified(Side.stored(first), Side.stored(second))
+    if not trial or not (best := trial.seen):
         return None
-    best = seen[0]
     tiles = best.holds_query(CENTRES * best.query.extent), best.holds(CENTRES * best.stored.extent)
     for own, places, side in zip(tiles, best.places, (best.query, best.stored), strict=True):
         own[tiles_of(places[None, len(places) // 2] / side.extent)] = True  # an area may lie between the centres
     homography = np.diag([*1 / best.stored.extent, 1]) @ best.overlay.homography @ np.diag([*best.query.extent, 1])
-    return Link(_role(best) if trials[0].relation is Relation.COPY else Role.PART, homography, *tiles).to_bytes()
+    return Link(_role(best) if trial.relation is Relation.COPY else Role.PART, homography, *tiles).to_bytes()
 
 
 def _role(seen: Examination) -> Role:

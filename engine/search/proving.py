@@ -9,7 +9,7 @@ import numpy as np
 from tiepoint.engine.arrays import Doubles, Floats
 from tiepoint.engine.proof import Proof, Region, Relation
 from tiepoint.engine.search import verdict
-from tiepoint.engine.search.examination import Examination, examine
+from tiepoint.engine.search.examination import CONVINCING_TIES, Examination, examine
 from tiepoint.engine.search.geometry import Fit, fit, tied, upright_fits
 from tiepoint.engine.search.homography import inverse, project
 from tiepoint.engine.search.pairs import MIRRORED, NEGATIVE, Pairs, match
@@ -17,7 +17,7 @@ from tiepoint.engine.search.sides import Side
 from tiepoint.engine.search.voting import vote
 
 MOST_ATTEMPTS = 8
-FIRST_VOTE, LATER_VOTE = 5.0, 14.0  # worth fitting; any two photographs have a few votes of about 8
+FIRST_VOTE, CLEAR_VOTE, LATER_VOTE = 5.0, 12.0, 14.0  # worth fitting; any two photographs have a few votes of about 8
 EVIDENCE_A_TIE = 4.0  # makes pixel evidence comparable with tie points
 RING = 3.0  # sigmas: the radius that a keypoint is drawn with
 RANKS = list(Relation)
@@ -40,15 +40,23 @@ def prove(query: Side, stored: Side) -> Proof:
     return proof_from(query, stored, trials(query, stored, whole=True))
 
 
-def trials(
-    query: Side, stored: Side, hint: Pairs | None = None, *, whole: bool = False, least_vote: float = FIRST_VOTE
-) -> list[Trial]:
+def first_verified(query: Side, stored: Side) -> Trial | None:
+    """A hasty proof, for when pairs are many: it wants a clear vote, and gives up at the first fit with few ties."""
+    for attempt in _by_votes(query, stored, match(query.points, stored.points), CLEAR_VOTE):
+        if verified := [each for each in attempt if each.relation.verified]:
+            return min(verified, key=_precedence)
+        if len(attempt[0].fit.ties) < CONVINCING_TIES:
+            break
+    return None
+
+
+def trials(query: Side, stored: Side, hint: Pairs | None = None, *, whole: bool = False) -> list[Trial]:
     """The verified trials, or else the best other one; strongest first.
 
     `hint` is the consensus that brought the pair up. `whole` also lays one frame on the other if the points fail.
     """
     pairs = match(query.points, stored.points)
-    made = list(_by_votes(query, stored, pairs, least_vote))
+    made = [each for attempt in _by_votes(query, stored, pairs, FIRST_VOTE) for each in attempt]
     last_resorts = []
     if hint and not any(len(tied(hint, each.fit.homography, each.fit.variant).ties) > len(hint) / 2 for each in made):
         last_resorts.append(fit(hint, np.ones(len(hint), np.bool_)))
@@ -57,7 +65,7 @@ def trials(
     for resort in last_resorts:
         if not any(each.relation.verified for each in made):
             made.append(_trial(query, stored, pairs, resort))
-    made.sort(key=lambda each: (RANKS.index(each.relation), -each.strength))
+    made.sort(key=_precedence)
     verified = [each for each in made if each.relation.verified]
     return verified or sorted(made, key=lambda each: -each.strength)[:1]
 
@@ -68,7 +76,11 @@ def proof_from(query: Side, stored: Side, made: list[Trial]) -> Proof:
     return Proof(made[0].relation if shown else Relation.SIMILAR, sum(each.strength for each in made), regions)
 
 
-def _by_votes(query: Side, stored: Side, pairs: Pairs, least_vote: float) -> Iterator[Trial]:
+def _precedence(trial: Trial) -> tuple[int, float]:
+    return RANKS.index(trial.relation), -trial.strength
+
+
+def _by_votes(query: Side, stored: Side, pairs: Pairs, least_vote: float) -> Iterator[list[Trial]]:
     """Try the best consensus, set aside what it explains, and go on while the rest is worth it."""
     for attempt in range(MOST_ATTEMPTS):
         _, scores, consensus = vote(pairs)
@@ -78,7 +90,7 @@ def _by_votes(query: Side, stored: Side, pairs: Pairs, least_vote: float) -> Ite
         if not made[0].relation.verified:
             # A banner and a picture that lie almost alike vote together, and their compromise suits neither.
             made += [_trial(query, stored, pairs, each) for each in upright_fits(pairs, consensus, made[0].fit)]
-        yield from made
+        yield made
         if made[0].relation is Relation.COPY and made[0].seen and min(made[0].seen.within) > 0.5:
             return
         if attempt and not any(each.seen for each in made):

@@ -18,6 +18,7 @@ PLAIN = 0.25  # of a window's pixels may be ground or ink, and it still counts a
 INK = 0.4  # of the contrast of the strongest strokes
 LOST = 0.45  # the correlation below which a stroke is absent from the other picture
 LONGEST_PERIOD = 16  # pixels; beyond this a window holds one repeat at most
+LEAST_INNER_CELLS = 6
 SEAM_PIXELS, SEAM_MARGIN = 144, 6
 
 
@@ -48,6 +49,21 @@ def faintness(overlay: Overlay) -> float:
         faint = contrast < FAINT * np.percentile(contrast, 95)
         shares.append(float(overlay.windows.evidence[overlay.agreeing][faint].sum()) / overlay.evidence)
     return min(shares)
+
+
+def boldness(overlay: Overlay) -> float:
+    """The range of grey around the evidence, on average, in whichever picture has less: about 90 in a photograph."""
+    ranges = [cv2.morphologyEx(grey, cv2.MORPH_GRADIENT, NEARBY)[3::CELL, 3::CELL] for grey in overlay.greys]
+    return float(np.average(np.minimum(*ranges), weights=overlay.windows.evidence * overlay.agreeing))
+
+
+def tone_agreement(overlay: Overlay) -> float:
+    """How well the broad tones correlate inside the area: about 1 for a copy, less where only outlines are alike."""
+    inner = cv2.erode(overlay.agreeing.view(np.uint8), NEARBY[:3, :3]) > 0
+    if np.count_nonzero(inner) < LEAST_INNER_CELLS:
+        return 0.0
+    first, second = (cv2.blur(grey, NEARBY.shape)[3::CELL, 3::CELL][None, inner] for grey in overlay.greys)
+    return float(cv2.matchTemplate(first, second, cv2.TM_CCOEFF_NORMED)[0, 0])
 
 
 def drawnness(overlay: Overlay) -> float:

@@ -26,6 +26,8 @@ WHOLE, CORNER = 0.97, 0.5  # shares of a frame that lie within the other
 MAYBE_DRAWN, DRAWN, PAPER = 0.64, 0.95, 0.5
 SHADED, SPECKLED = 0.15, 0.15  # shares of the evidence
 LOST_INK = 0.015
+BOLD = (60, 190)  # grey levels: more than a blend leaves, and more than a photograph has
+TRUE_TONES = (0.88, 0.98)  # the least agreement of tones that is believed at those two
 SAME_PLACE, STAMP = 0.15, 0.06  # a watermark's play, as a share of a side, and its size, as a share of the area
 
 
@@ -34,7 +36,9 @@ def relation(seen: Examination) -> Relation:
         return by_points_alone(len(seen.fit.ties))
     if _only_artwork_agrees(seen) or _watermark(seen):
         return Relation.COMMON_ELEMENT
-    return Relation.COPY if _whole(seen) else Relation.SHARED_REGION
+    if _whole(seen):
+        return Relation.COPY
+    return Relation.COMMON_ELEMENT if _lettering(seen) else Relation.SHARED_REGION
 
 
 def by_points_alone(ties: int) -> Relation:
@@ -111,6 +115,14 @@ def _only_artwork_agrees(seen: Examination) -> bool:
     if (drawnness > DRAWN or traits.blankness(seen.overlay) > PAPER) and not _photographed_on_plain_ground(seen):
         return max(seen.within) < 0.5 or traits.lost_ink(seen.overlay) > LOST_INK
     return False
+
+
+def _lettering(seen: Examination) -> bool:
+    """The same letters on two photographs agree in their bold outlines, but the tones that show between them do not."""
+    if seen.overlay.share >= MOSTLY:
+        return False
+    boldness = traits.boldness(seen.overlay)
+    return boldness > BOLD[0] and traits.tone_agreement(seen.overlay) < float(np.interp(boldness, BOLD, TRUE_TONES))
 
 
 def _watermark(seen: Examination) -> bool:

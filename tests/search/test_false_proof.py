@@ -127,6 +127,13 @@ def test_a_faint_watermark_on_two_strangers_is_a_common_element(case_of):
     assert relations(search) == {"stranger": Relation.COMMON_ELEMENT}
 
 
+def test_one_caption_on_strangers_is_no_proof(case_of):
+    photographs = [resized(real(f"{name}.png"), (480, 360)) for name in ("coffee", "chelsea", "astronaut", "ihc")]
+    case = case_of({f"meme-{place}": captioned(rgb, 0) for place, rgb in enumerate(photographs[:2])})
+    assert [verified(case.search(jpeg(captioned(rgb, 0)))) for rgb in photographs[2:]] == [{}, {}]
+    assert names(case.find_groups(jobs=1)) == []
+
+
 def test_a_logo_that_is_the_query_finds_all_its_carriers(branded):
     assert sorted(verified(branded.search(jpeg(logo())))) == [f"logo-{seed}" for seed in BRANDS["logo"][1]]
 
