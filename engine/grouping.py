@@ -128,6 +128,6 @@ def _new_pairs(nominated: Iterable[dict[int, list[int]]], shelf: CaseShelf) -> I
 
 
 def _link(pairs: Sequence[Pair], codes: dict[int, PictureCodes]) -> Iterator[tuple[int, int, bytes]]:
-    from tiepoint.engine.search.linking import link
+    from tiepoint.engine.search.linking import links
 
-    return ((first, second, facts) for first, second in pairs if (facts := link(codes[first], codes[second])))
+    return links(pairs, codes)

@@ -24,6 +24,11 @@ def kernel(function: Function) -> Function:
     return cast(Function, numba.njit(cache=True, nogil=True, error_model="numpy")(function))
 
 
+def lean_kernel(function: Function) -> Function:
+    """A kernel that cannot allocate. It counts no references, which would cost two atomic steps for each row it takes."""
+    return cast(Function, numba.njit(cache=True, nogil=True, error_model="numpy", _nrt=False)(function))
+
+
 def inline(function: Function) -> Function:
     """A small helper of kernels, compiled into its callers."""
     return cast(Function, numba.njit(inline="always", error_model="numpy")(function))

@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from tiepoint.engine.arrays import Floats
-from tiepoint.engine.jit import inline, kernel
+from tiepoint.engine.jit import inline, lean_kernel
 
 Taps = tuple[np.float32, ...]  # from the centre outwards; a tuple's length is compiled in, so its loop is unrolled
 
@@ -14,7 +14,8 @@ Taps = tuple[np.float32, ...]  # from the centre outwards; a tuple's length is c
 def blurred(picture: Floats, sigma: float, reach: int, out: Floats | None = None) -> Floats:
     """`reach` is the number of taps on either side of the centre."""
     out = np.empty_like(picture) if out is None else out
-    _blur(picture, _taps(sigma, reach), out)
+    room = np.empty((2 * reach + 2) * picture.shape[1] + 2 * reach, np.float32)
+    _blur(picture, picture.reshape(-1), _taps(sigma, reach), room, out)
     return out
 
 
@@ -30,11 +31,10 @@ def _mirrored(place: int, length: int) -> int:
     return place if length > 1 else 0
 
 
-@kernel
-def _blur(picture: Floats, taps: Taps, out: Floats) -> None:
+@lean_kernel
+def _blur(picture: Floats, values: Floats, taps: Taps, room: Floats, out: Floats) -> None:
     (height, width), reach = picture.shape, len(taps) - 1
-    values, padded = picture.reshape(-1), np.empty(width + 2 * reach, np.float32)
-    border = np.empty((2 * reach + 1) * width, np.float32)
+    padded, border = room[: width + 2 * reach], room[width + 2 * reach :]
     for y in range(height):
         inside = reach <= y < height - reach
         for k in range(0 if inside else 2 * reach + 1):
@@ -48,7 +48,7 @@ def _blur(picture: Floats, taps: Taps, out: Floats) -> None:
         _weigh(padded, 1, taps, out[y])
 
 
-@kernel
+@lean_kernel
 def _weigh(values: Floats, step: int, taps: Taps, out: Floats) -> None:
     """One row of sums over values that lie `step` apart. Unsigned indices need no check, so it vectorises."""
     reach = len(taps) - 1

@@ -8,7 +8,7 @@ import numpy as np
 
 from tiepoint.engine.arrays import Array, Floats, Pixels, Size
 from tiepoint.engine.features.blur import blurred
-from tiepoint.engine.jit import inline, kernel
+from tiepoint.engine.jit import inline, kernel, lean_kernel, popcount
 
 LEVELS = 3  # scales searched in each octave
 BLURS = LEVELS + 3  # blurred pictures that this takes
@@ -16,6 +16,7 @@ BASE_SIGMA = 1.1  # Lowe has 1.6 on a doubled picture; this reaches nearly as fi
 CAMERA_SIGMA = 0.5  # the blur that a sharp picture already has
 SMALLEST_OCTAVE = 10  # pixels; anything narrower is all border
 BORDER = 3
+RUN = 4096  # pixels that are searched for peaks at a time
 LEAST_CONTRAST = 0.5  # grey levels; low, because ranking rather than a threshold chooses the points
 EDGE_RATIO = 12.0  # of principal curvatures; beyond it a point slides along its edge
 SPREAD_CELL = 64  # pixels; points compete within a cell, so that no busy corner takes them all
@@ -102,38 +103,49 @@ def _crowding(points: Floats) -> Floats:
 
 @kernel
 def _extrema(values: Floats, octaves: Array) -> Floats:
+    """The rows of a level are taken end to end, since a vectorised loop is slow on the last few values of each."""
     found = np.empty((len(values) // (4 * BLURS) + 1, 4), np.float32)
-    count = 0
+    count, flags = 0, np.zeros(RUN, np.uint8)
     for number in range(len(octaves)):
         start, height, width = octaves[number]
-        blurs = values[start : start + BLURS * height * width].reshape(BLURS, height, width)
-        rows = np.empty((3, width), np.float32)  # the latest three rows of one difference picture
-        flags = np.zeros((width + 7) // 8 * 8, np.uint8)
-        eights = flags.view(np.uint64)
+        flat = values[start : start + BLURS * height * width].reshape(BLURS, height * width)
+        blurs, room = flat.reshape(BLURS, height, width), np.empty(RUN + 2 * width + 2, np.float32)
+        before, end = count, (height - BORDER) * width
         for level in range(1, LEVELS + 1):
-            for y in range(BORDER - 2, height - BORDER):
-                _subtract(blurs[level + 1, y + 1], blurs[level, y + 1], rows[(y + 1) % 3])
-                if y < BORDER:
-                    continue
-                _flag_peaks(rows[(y - 1) % 3], rows[y % 3], rows[(y + 1) % 3], flags)
-                _keep_scale_peaks(blurs[level - 1, y], blurs[level, y], blurs[level + 1, y], blurs[level + 2, y], flags)
-                for group in range(len(eights)):
-                    if eights[group] == 0:
-                        continue
-                    for x in range(max(BORDER, 8 * group), min(width - BORDER, 8 * group + 8)):
-                        if flags[x] and count < len(found) and _settle(blurs, level, y, x, found[count]):
-                            found[count, :3] *= 2**number
-                            count += 1
+            for first in range(BORDER * width, end, RUN):
+                last = min(first + RUN, end)
+                run, difference = slice(first, last), room[: last - first + 2 * width + 2]
+                _subtract(flat[level + 1, first - width - 1 :], flat[level, first - width - 1 :], difference)
+                flags[last - first :] = 0
+                _flag_peaks(difference, difference[width : width + last - first + 2], difference[2 * width :], flags)
+                _keep_scale_peaks(flat[level - 1, run], flat[level, run], flat[level + 1, run], flat[level + 2, run], flags)
+                count += _settle_flagged(blurs, level, first, flags.view(np.uint64), found[count:])
+        found[before:count, :3] *= 2**number
     return found[:count]
 
 
-@kernel
+@lean_kernel
+def _settle_flagged(blurs: Floats, level: int, first: int, eights: Array, found: Floats) -> int:
+    """`eights` has a byte for each pixel from `first` on."""
+    count, width = 0, blurs.shape[2]
+    for group in range(len(eights)):
+        flags = eights[group]
+        while flags:
+            lowest = flags & ~(flags - np.uint64(1))
+            flags ^= lowest
+            y, x = divmod(first + 8 * group + popcount(lowest - np.uint64(1)) // 8, width)
+            if BORDER <= x < width - BORDER and count < len(found) and _settle(blurs, level, y, x, found[count]):
+                count += 1
+    return count
+
+
+@lean_kernel
 def _subtract(upper: Floats, lower: Floats, difference: Floats) -> None:
     for x in range(len(difference)):
         difference[x] = upper[x] - lower[x]
 
 
-@kernel
+@lean_kernel
 def _flag_peaks(above: Floats, row: Floats, below: Floats, flags: Array) -> None:
     """Flag the values that stand out from their eight neighbours. Free of branches, so that it vectorises."""
     least = np.float32(LEAST_CONTRAST)
@@ -141,12 +153,12 @@ def _flag_peaks(above: Floats, row: Floats, below: Floats, flags: Array) -> None
         a, b, c, d = above[x], above[x + 1], above[x + 2], row[x]
         e, f, g, h = row[x + 2], below[x], below[x + 1], below[x + 2]
         v = row[x + 1]
-        peak = (v > least) & (v > a) & (v > b) & (v > c) & (v > d) & (v >= e) & (v >= f) & (v >= g) & (v >= h)
-        pit = (v < -least) & (v < a) & (v < b) & (v < c) & (v < d) & (v <= e) & (v <= f) & (v <= g) & (v <= h)
-        flags[x + 1] = peak | pit
+        peak = (v > max(least, a, b, c, d)) & (v >= max(e, f, g, h))
+        pit = (v < min(-least, a, b, c, d)) & (v <= min(e, f, g, h))
+        flags[x] = peak | pit
 
 
-@kernel
+@lean_kernel
 def _keep_scale_peaks(first: Floats, second: Floats, third: Floats, fourth: Floats, flags: Array) -> None:
     """Clear the flags of values that do not stand out from the finer and the coarser level, given four blurs."""
     for x in range(len(first)):
@@ -160,7 +172,7 @@ def _dog(blurs: Floats, level: int, y: int, x: int) -> float:
     return float(blurs[s + np.uint64(1), row, column] - blurs[s, row, column])
 
 
-@kernel
+@lean_kernel
 def _settle(blurs: Floats, level: int, y: int, x: int, point: Floats) -> bool:
     """Keep a peak that also stands out across scale and lies on no edge, and place it between the samples."""
     value = _dog(blurs, level, y, x)

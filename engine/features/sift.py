@@ -11,7 +11,7 @@ import numpy as np
 
 from tiepoint.engine.arrays import Array, Floats, Pixels
 from tiepoint.engine.features.keypoints import BASE_SIGMA, BLURS, LEVELS, detect, scale_space
-from tiepoint.engine.jit import kernel
+from tiepoint.engine.jit import kernel, lean_kernel
 
 LANES = 32
 CELLS, DIRECTIONS = 4, 8
@@ -51,57 +51,60 @@ def local_features(grey: Pixels, count: int, *, rivals: bool = False) -> LocalFe
     """The best `count` keypoints. With `rivals`, a point whose orientation is in doubt comes twice."""
     space = scale_space(grey)
     points = detect(space, count)
-    points[:, 3] = np.sign(points[:, 3])
-    angles = _orientations(space.values, space.octaves, points)
+    signs = np.sign(points[:, 3])
+    points[:, 3] = 0  # from here on a frame, as yet upright
+    angles = _orientations(space.values, space.octaves, points, signs)
     rows, ranks = np.nonzero(~np.isnan(angles[:, : 2 if rivals else 1]))
     frames = np.column_stack([points[rows, :3], angles[rows, ranks]])
-    signs = points[rows, 3]
+    signs = signs[rows]
     return LocalFeatures(grey, frames, _descriptors(space.values, space.octaves, frames, signs), signs > 0, ranks == 0)
 
 
 @kernel
-def _sample(values: Floats, octaves: Array, frame: Floats, sign: float, step: float, patch: Floats, lane: int) -> None:
-    """Fill one lane of `patch` with a grid laid in the keypoint's frame, from the level of its blur."""
-    level = round(LEVELS * math.log2(frame[2] / BASE_SIGMA))
-    octave = min(max(level - 1, 0) // LEVELS, len(octaves) - 1)
-    start, height, width = octaves[octave]
-    picture = values[start + min(level - octave * LEVELS, BLURS - 1) * height * width :]
-    shrink = 0.5**octave
-    along_x = np.float32(math.cos(frame[3]) * frame[2] * shrink * step)
-    along_y = np.float32(math.sin(frame[3]) * frame[2] * shrink * step)
+def _sample(values: Floats, octaves: Array, frames: Floats, signs: Floats, step: float, patch: Floats) -> None:
+    """Fill a lane of `patch` for each keypoint with a grid laid in its frame, from the level of its blur."""
     side = len(patch)
-    half = (side - 1) / 2
-    corner_x = np.float32(frame[0] * shrink - half * (along_x - along_y))
-    corner_y = np.float32(frame[1] * shrink - half * (along_y + along_x))
-    zero, right, bottom = np.float32(0), np.float32(width - 1.01), np.float32(height - 1.01)
-    one, stride, gain = np.uint64(1), np.uint64(width), np.float32(sign)
-    for row in range(side):
-        x, y = corner_x - np.float32(row) * along_y, corner_y + np.float32(row) * along_x
-        for column in range(side):
-            inside_x, inside_y = min(max(x, zero), right), min(max(y, zero), bottom)
-            whole_x, whole_y = np.floor(inside_x), np.floor(inside_y)
-            at = np.uint64(np.int32(whole_y) * width + np.int32(whole_x))
-            part_x = inside_x - whole_x
-            upper = picture[at] + part_x * (picture[at + one] - picture[at])
-            lower = picture[at + stride] + part_x * (picture[at + stride + one] - picture[at + stride])
-            patch[row, column, np.uint64(lane)] = gain * (upper + (inside_y - whole_y) * (lower - upper))
-            x += along_x
-            y += along_y
+    places, parts = np.empty(side * side, np.uint32), np.empty((2, side * side), np.float32)
+    across, down = np.empty(side * side, np.float32), np.empty(side * side, np.float32)
+    for i in range(side * side):
+        across[i], down[i] = i % side - (side - 1) / 2, i // side - (side - 1) / 2
+    samples, parts_x, parts_y = patch.reshape(-1, LANES), parts[0], parts[1]
+    for lane in range(len(frames)):
+        level = round(LEVELS * math.log2(frames[lane, 2] / BASE_SIGMA))
+        octave = min(max(level - 1, 0) // LEVELS, len(octaves) - 1)
+        start, height, width = octaves[octave]
+        picture = values[start + min(level - octave * LEVELS, BLURS - 1) * height * width :]
+        shrink, angle = 0.5**octave, frames[lane, 3]
+        x0, y0 = np.float32(frames[lane, 0] * shrink), np.float32(frames[lane, 1] * shrink)
+        along_x = np.float32(math.cos(angle) * frames[lane, 2] * shrink * step)
+        along_y = np.float32(math.sin(angle) * frames[lane, 2] * shrink * step)
+        zero, right, bottom = np.float32(0), np.float32(width - 1.01), np.float32(height - 1.01)
+        # Working out the places apart from reading them lets that half vectorise.
+        for i in range(len(places)):
+            x = min(max(x0 + across[i] * along_x - down[i] * along_y, zero), right)
+            y = min(max(y0 + across[i] * along_y + down[i] * along_x, zero), bottom)
+            whole_x, whole_y = np.floor(x), np.floor(y)
+            places[i] = np.int32(whole_y) * np.int32(width) + np.int32(whole_x)
+            parts_x[i], parts_y[i] = x - whole_x, y - whole_y
+        one, stride, gain = np.uint64(1), np.uint64(width), signs[lane]
+        for i in range(len(places)):
+            at = np.uint64(places[i])
+            upper = picture[at] + parts_x[i] * (picture[at + one] - picture[at])
+            lower = picture[at + stride] + parts_x[i] * (picture[at + stride + one] - picture[at + stride])
+            samples[i, lane] = gain * (upper + parts_y[i] * (lower - upper))
 
 
 @kernel
-def _orientations(values: Floats, octaves: Array, points: Floats) -> Floats:
+def _orientations(values: Floats, octaves: Array, points: Floats, signs: Floats) -> Floats:
     """The strongest gradient direction around each point, and its rival or NaN."""
     angles = np.full((len(points), 2), np.nan, np.float32)
     patch = np.zeros((COMPASS_PATCH + 2, COMPASS_PATCH + 2, LANES), np.float32)
     histograms = np.empty((LANES, COMPASS_BINS), np.float32)
     places, lengths = np.empty(LANES, np.float32), np.empty(LANES, np.float32)
-    frame, half = np.zeros(4, np.float32), COMPASS_PATCH // 2
+    half = COMPASS_PATCH // 2
     for first in range(0, len(points), LANES):
         batch = min(LANES, len(points) - first)
-        for lane in range(batch):
-            frame[0], frame[1], frame[2], sign = points[first + lane]
-            _sample(values, octaves, frame, sign, COMPASS_STEP, patch, lane)
+        _sample(values, octaves, points[first : first + batch], signs[first:], COMPASS_STEP, patch)
         histograms[:] = 0
         for y in range(COMPASS_PATCH):
             for x in range(COMPASS_PATCH):
@@ -120,7 +123,7 @@ def _orientations(values: Floats, octaves: Array, points: Floats) -> Floats:
     return angles
 
 
-@kernel
+@lean_kernel
 def _polar(left: Floats, right: Floats, up: Floats, down: Floats, places: Floats, lengths: Floats) -> None:
     """Each lane's gradient as a place among the compass bins, to a quarter of a degree, and a length."""
     quarter = np.float32(COMPASS_BINS / 4)
@@ -133,7 +136,7 @@ def _polar(left: Floats, right: Floats, up: Floats, down: Floats, places: Floats
         lengths[lane] = np.sqrt(dx * dx + dy * dy)
 
 
-@kernel
+@lean_kernel
 def _peaks(histogram: Floats, angles: Floats) -> None:
     for _ in range(3):
         first, before = histogram[0], histogram[COMPASS_BINS - 1]
@@ -163,15 +166,8 @@ def _descriptors(values: Floats, octaves: Array, frames: Floats, signs: Floats) 
     flat_strip, bins = strip.reshape(-1), cells.reshape(-1, LANES)
     for first in range(0, len(frames), LANES):
         batch = min(LANES, len(frames) - first)
-        for lane in range(batch):
-            _sample(values, octaves, frames[first + lane], signs[first + lane], PATCH_STEP, patch, lane)
-        cells[:] = 0
-        for y in range(PATCH):
-            strip[:] = 0
-            for x in range(PATCH):
-                _split(patch[y + 1, x], patch[y + 1, x + 2], patch[y, x + 1], patch[y + 2, x + 1], channels)
-                _pool(channels, POOLING[x], strip)
-            _pool(flat_strip, POOLING[y], cells)
+        _sample(values, octaves, frames[first : first + batch], signs[first:], PATCH_STEP, patch)
+        _gather(patch, channels, strip, flat_strip, cells)
         _normalise(bins)
         for lane in range(batch):
             for i in range(len(bins)):
@@ -179,7 +175,19 @@ def _descriptors(values: Floats, octaves: Array, frames: Floats, signs: Floats) 
     return descriptors
 
 
-@kernel
+@lean_kernel
+def _gather(patch: Floats, channels: Floats, strip: Floats, flat_strip: Floats, cells: Floats) -> None:
+    """Pool the gradients of a batch of patches along each row, and then across the rows."""
+    cells[:] = 0
+    for y in range(PATCH):
+        strip[:] = 0
+        for x in range(PATCH):
+            _split(patch[y + 1, x], patch[y + 1, x + 2], patch[y, x + 1], patch[y + 2, x + 1], channels)
+            _pool(channels, POOLING[x], strip)
+        _pool(flat_strip, POOLING[y], cells)
+
+
+@lean_kernel
 def _split(left: Floats, right: Floats, up: Floats, down: Floats, channels: Floats) -> None:
     """Write each lane's gradient as a sum of the two nearest of eight directions."""
     zero, root2 = np.float32(0), np.float32(math.sqrt(2))
@@ -195,7 +203,7 @@ def _split(left: Floats, right: Floats, up: Floats, down: Floats, channels: Floa
         channels[7 * LANES + lane] = root2 * max(min(dx, -dy), zero)
 
 
-@kernel
+@lean_kernel
 def _pool(values: Floats, weights: Floats, cells: Floats) -> None:
     for cell in range(CELLS):
         weight = weights[cell]

@@ -1,6 +1,7 @@
 """Finds and proves ties among the pictures of a case, from their stored codes alone."""
 
 import math
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 
 import numpy as np
@@ -49,9 +50,14 @@ def candidates(slot: int, shelf: Shelf) -> list[int]:
     return found
 
 
-def link(first: PictureCodes, second: PictureCodes) -> bytes | None:
-    """The stored form of the `Link` between two pictures, or None if nothing verifies."""
-    trial = proving.first_verified(Side.stored(first), Side.stored(second))
+def links(pairs: Iterable[tuple[int, int]], codes: Mapping[int, PictureCodes]) -> Iterator[tuple[int, int, bytes]]:
+    """The pairs of slots that verify, each with the stored form of its `Link`."""
+    sides = {slot: Side.stored(each) for slot, each in codes.items()}
+    return ((first, second, facts) for first, second in pairs if (facts := _link(sides[first], sides[second])))
+
+
+def _link(first: Side, second: Side) -> bytes | None:
+    trial = proving.first_verified(first, second)
     if not trial or not (best := trial.seen):
         return None
     tiles = best.holds_query(CENTRES * best.query.extent), best.holds(CENTRES * best.stored.extent)

@@ -11,7 +11,7 @@ import numpy as np
 
 from tiepoint.engine.arrays import Array, Doubles, Floats, Pixels
 from tiepoint.engine.features.blur import blurred
-from tiepoint.engine.jit import kernel
+from tiepoint.engine.jit import kernel, lean_kernel
 from tiepoint.engine.search.homography import inverse
 
 CELL = 4  # pixels; a window is the 3 × 3 cells around one
@@ -64,11 +64,16 @@ def correction(windows: Windows, weights: Floats) -> Doubles:
     return np.asarray(about @ (np.eye(3) + step / radius) @ inverse(about))
 
 
-@kernel
 def _cell_sums(query: Floats, stored: Floats) -> Floats:
     rows, columns = (query.shape[0] - 2) // CELL, (query.shape[1] - 2) // CELL
-    sums, strip = np.empty((SUMS, rows, columns), np.float32), np.empty((SUMS, columns * CELL), np.float32)
-    gradients = np.empty((5, columns * CELL), np.float32)
+    sums, room = np.empty((SUMS, rows, columns), np.float32), np.empty((SUMS + 5, columns * CELL), np.float32)
+    _sum_cells(query, stored, room[:SUMS], room[SUMS:], sums)
+    return sums
+
+
+@lean_kernel
+def _sum_cells(query: Floats, stored: Floats, strip: Floats, gradients: Floats, sums: Floats) -> None:
+    _, rows, columns = sums.shape
     qx, qy, sx, sy, change = gradients[0], gradients[1], gradients[2], gradients[3], gradients[4]
     for row in range(rows):
         strip[:] = 0
@@ -92,16 +97,15 @@ def _cell_sums(query: Floats, stored: Floats) -> Floats:
             line, cells = strip[k], sums[k, row]
             for x in range(columns):
                 cells[x] = (line[CELL * x] + line[CELL * x + 1]) + (line[CELL * x + 2] + line[CELL * x + 3])
-    return sums
 
 
-@kernel
+@lean_kernel
 def _difference(first: Floats, second: Floats, out: Floats) -> None:
     for x in range(len(out)):
         out[x] = first[x] - second[x]
 
 
-@kernel
+@lean_kernel
 def _add_products(a: Floats, b: Floats, c: Floats, d: Floats, total: Floats) -> None:
     for x in range(len(total)):
         total[x] += a[x] * b[x] + c[x] * d[x]

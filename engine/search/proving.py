@@ -17,7 +17,8 @@ from tiepoint.engine.search.sides import Side
 from tiepoint.engine.search.voting import vote
 
 MOST_ATTEMPTS = 8
-FIRST_VOTE, CLEAR_VOTE, LATER_VOTE = 5.0, 12.0, 14.0  # worth fitting; any two photographs have a few votes of about 8
+FIRST_VOTE, LATER_VOTE = 5.0, 14.0  # worth fitting; any two photographs have a few votes of about 8
+CLEAR_VOTE, CLEAR_TIES = 12.0, 6  # what a hasty proof asks; one letter of a font gives less
 EVIDENCE_A_TIE = 4.0  # makes pixel evidence comparable with tie points
 RING = 3.0  # sigmas: the radius that a keypoint is drawn with
 RANKS = list(Relation)
@@ -41,8 +42,8 @@ def prove(query: Side, stored: Side) -> Proof:
 
 
 def first_verified(query: Side, stored: Side) -> Trial | None:
-    """A hasty proof, for when pairs are many: it wants a clear vote, and gives up at the first fit with few ties."""
-    for attempt in _by_votes(query, stored, match(query.points, stored.points), CLEAR_VOTE):
+    """A hasty proof, for when pairs are many: it wants a clear start, and gives up at the first weak fit that fails."""
+    for attempt in _by_votes(query, stored, match(query.points, stored.points), CLEAR_VOTE, CLEAR_TIES):
         if verified := [each for each in attempt if each.relation.verified]:
             return min(verified, key=_precedence)
         if len(attempt[0].fit.ties) < CONVINCING_TIES:
@@ -80,13 +81,15 @@ def _precedence(trial: Trial) -> tuple[int, float]:
     return RANKS.index(trial.relation), -trial.strength
 
 
-def _by_votes(query: Side, stored: Side, pairs: Pairs, least_vote: float) -> Iterator[list[Trial]]:
+def _by_votes(query: Side, stored: Side, pairs: Pairs, least_vote: float, least_ties: int = 0) -> Iterator[list[Trial]]:
     """Try the best consensus, set aside what it explains, and go on while the rest is worth it."""
     for attempt in range(MOST_ATTEMPTS):
         _, scores, consensus = vote(pairs)
         if scores.sum() < (LATER_VOTE if attempt else least_vote):
             return
-        made = [_trial(query, stored, pairs, fit(pairs, consensus))]
+        if len((fitted := fit(pairs, consensus)).ties) < least_ties:
+            return
+        made = [_trial(query, stored, pairs, fitted)]
         if not made[0].relation.verified:
             # A banner and a picture that lie almost alike vote together, and their compromise suits neither.
             made += [_trial(query, stored, pairs, each) for each in upright_fits(pairs, consensus, made[0].fit)]
