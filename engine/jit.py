@@ -6,6 +6,8 @@ from typing import Any, TypeVar, cast
 
 import numba
 import platformdirs
+from llvmlite import ir
+from numba.core import cgutils
 from numba.extending import intrinsic
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -42,3 +44,18 @@ def _popcount(_typing_context: Any, value: Any) -> Any:
 
 
 popcount = cast(Callable[[Any], int], intrinsic(_popcount))
+
+
+def _prefetch(_typing_context: Any, array: Any, index: Any) -> Any:
+    def generate(context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
+        data = context.make_array(array)(context, builder, arguments[0]).data
+        address = builder.bitcast(builder.gep(data, [arguments[1]]), cgutils.voidptr_t)
+        kind = ir.FunctionType(ir.VoidType(), [address.type, *[cgutils.int32_t] * 3])
+        function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        builder.call(function, [address, *map(cgutils.int32_t, (0, 3, 1))])  # to read, to keep, as data
+
+    return numba.void(array, numba.int64), generate
+
+
+# Starts to bring an element, counted as in `array.flat`, into the cache. One past the end does no harm.
+prefetch = cast(Callable[[Any, Any], None], intrinsic(_prefetch))

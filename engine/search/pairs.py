@@ -8,7 +8,7 @@ import numpy as np
 from tiepoint.engine.arrays import Array, Floats
 from tiepoint.engine.codes import Segment
 from tiepoint.engine.coding.points import GEOMETRY_BITS, HALF_BITS, Points, frames_of
-from tiepoint.engine.jit import inline, kernel, popcount
+from tiepoint.engine.jit import inline, kernel, popcount, prefetch
 
 MIRRORED, NEGATIVE = 1, 2  # the bits of a pair's variant
 FARTHEST = 27  # differing bits of 94, beyond which two points are strangers
@@ -16,6 +16,7 @@ NEIGHBOURS = 8  # postings that a query point may vote for
 EFFORT = 2000  # postings read for each point, on average, in a case of up to `USUAL_CASE` pictures
 USUAL_CASE = 10_000  # in a larger one the effort grows with the root of its size
 LIST_COST = 20  # postings could be read in the time that it takes to reach a list
+PREFETCHED = 24  # postings of each list, of which four fill a cache line
 MIRROR_COST, NEGATIVE_COST = 1, 2  # bits; such copies are rarer, so plain ones win ties
 
 
@@ -53,7 +54,7 @@ def probe(points: Points, segments: Sequence[Segment], wanted: Array, effort: in
         starts, postings, owners = (segment.tables[f"point_{name}"] for name in ("starts", "records", "owners"))
         last = first + len(segment.pictures)
         hits = _scan(points.records, words, starts, postings, owners, wanted[first:last], tallies, limits)
-        hits = hits[hits[:, 2] <= limits[hits[:, 0]]]
+        hits = hits.compress(hits[:, 2] <= limits.take(hits[:, 0]), axis=0)
         records.append(postings.take(hits[:, 1], axis=0))
         hits[:, 1] = owners[hits[:, 1]].astype(np.int32) + first
         found.append(hits)
@@ -61,9 +62,10 @@ def probe(points: Points, segments: Sequence[Segment], wanted: Array, effort: in
     (rows, slots, distances, variants), stored = np.concatenate(found).T, np.concatenate(records)
     weights = _weights(tallies, limits)[rows, distances]
     kept = np.flatnonzero((weights > 0) & (np.bincount(slots, weights)[slots] >= least))
-    # The last key tells apart the pairs that one query point makes with one picture.
-    order = kept[np.lexsort((stored[kept, 0], rows[kept], -weights[kept], slots[kept]))]
-    return Pairs(slots[order], points.frames[rows[order]], frames_of(stored[order]), variants[order], weights[order])
+    # Positive floats are ordered as their bits are. Equal pairs stay in the order of their own two pictures' points.
+    order = kept[np.argsort((slots[kept].astype(np.int64) << 32) - weights[kept].view(np.int32), kind="stable")]
+    frames = points.frames.take(rows[order], axis=0), frames_of(stored.take(order, axis=0))
+    return Pairs(slots[order], *frames, variants[order], weights[order])
 
 
 def match(query: Points, stored: Points) -> Pairs:
@@ -122,6 +124,10 @@ def _scan(
             room += np.int64(starts[word + 1] - starts[word]) if word >= 0 else 0
         if count + room > len(hits):
             hits = np.concatenate((hits, np.empty((len(hits) + room, 4), np.int32)))
+        for word in words[min(point + 1, len(words) - 1)]:  # lists are short, so the wait for each is most of its cost
+            if word >= 0:
+                for posting in range(starts[word], min(starts[word + 1], starts[word] + PREFETCHED), 4):
+                    prefetch(postings, 2 * posting)
         count += _scan_lists(
             point, records, words, starts, postings, owners, wanted, tallies[point], limits, hits[count:]
         )
