@@ -20,7 +20,7 @@ from tiepoint.engine.tuning import Profile
 LEAST_PIXELS, LEAST_QUERY_PIXELS = 480**2, 720**2
 # What is kept of a picture of the least working size, and of the greatest. These two make most of a case's size.
 POINTS, THUMBNAIL_PIXELS = (460, 850), (304**2, 440**2)
-THUMBNAIL_QUALITY, SMALL_THUMBNAIL_QUALITY = 45, 85  # a picture that is small already has little to spare
+THUMBNAIL_QUALITY, SMALL_THUMBNAIL_QUALITY = 43, 85  # a picture that is small already has little to spare
 PIXELS_A_QUERY_POINT = 300
 PROBES = 32  # words that a query point may be looked up under
 STRETCH = 2.2  # of the extra views, which find squeezed and slanted copies

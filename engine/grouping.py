@@ -7,20 +7,19 @@ from pathlib import Path
 
 import numpy as np
 
-from tiepoint.engine.codes import PictureCodes
 from tiepoint.engine.errors import SettingError
 from tiepoint.engine.folders import path_within
-from tiepoint.engine.jobs import in_order, one_thread_each
+from tiepoint.engine.jobs import in_order
 from tiepoint.engine.progress import Meter
 from tiepoint.engine.proof import Relation
 from tiepoint.engine.results import Group, Member, OnProgress
+from tiepoint.engine.shelf_workers import ShelfWorkers
 from tiepoint.engine.store import links, pictures, reviews, sources
 from tiepoint.engine.store.audit import Action
 from tiepoint.engine.store.catalog import Catalog
 from tiepoint.engine.store.shelves import CaseShelf
-from tiepoint.engine.workers import Workers
 
-BATCH_PICTURES = 16  # about a third of a second's work, which is what a stop waits for
+BATCH_PICTURES = 32  # about a fifth of a second's work, which is what a stop waits for
 
 Pair = tuple[int, int]  # two slots
 
@@ -31,24 +30,20 @@ def link_new_pictures(
     slots = np.flatnonzero(np.isin(shelf.ids, links.untested(catalog.read())) & shelf.live)
     if not len(slots):
         return
-    from tiepoint.engine.search.linking import candidates
 
     def nominate(batch: list[int]) -> dict[int, list[int]]:
-        return {slot: candidates(slot, shelf) for slot in batch}
+        return workers.call(_nominate, shelf, batch)
 
     def test(batch: tuple[list[int], list[Pair]]) -> tuple[list[int], list[links.Link]]:
         tested, pairs = batch
-        codes = {slot: shelf.codes(slot) for slot in {slot for pair in pairs for slot in pair}}
-        found = workers.stream(_link, pairs, codes) if pairs else ()
-        return shelf.ids[tested].tolist(), [(int(shelf.ids[a]), int(shelf.ids[b]), facts) for a, b, facts in found]
+        return shelf.ids[tested].tolist(), workers.call(_link, shelf, pairs)
 
     meter = Meter(progress, "Comparing pictures", len(slots))
     batches = (slots[start : start + BATCH_PICTURES].tolist() for start in range(0, len(slots), BATCH_PICTURES))
     with (
-        one_thread_each,
+        ShelfWorkers(jobs) as workers,
         closing(in_order(nominate, batches, jobs)) as nominated,
         closing(in_order(test, _new_pairs(nominated, shelf), jobs)) as results,
-        Workers() as workers,
     ):
         for tested, found in results:
             with catalog.write() as db:
@@ -127,7 +122,13 @@ def _new_pairs(nominated: Iterable[dict[int, list[int]]], shelf: CaseShelf) -> I
         yield list(batch), pairs
 
 
-def _link(pairs: Sequence[Pair], codes: dict[int, PictureCodes]) -> Iterator[tuple[int, int, bytes]]:
-    from tiepoint.engine.search.linking import links
+def _nominate(shelf: CaseShelf, slots: list[int]) -> dict[int, list[int]]:
+    from tiepoint.engine.search.linking import candidates  # only the workers pay for kernels
 
-    return links(pairs, codes)
+    return {slot: candidates(slot, shelf) for slot in slots}
+
+
+def _link(shelf: CaseShelf, pairs: Sequence[Pair]) -> list[links.Link]:
+    from tiepoint.engine.search.linking import links_among
+
+    return [(int(shelf.ids[a]), int(shelf.ids[b]), facts) for a, b, facts in links_among(pairs, shelf)]

@@ -11,6 +11,7 @@ from numba.core import cgutils
 from numba.extending import intrinsic
 
 Function = TypeVar("Function", bound=Callable[..., Any])
+_OPTIONS: dict[str, Any] = {"cache": True, "nogil": True, "error_model": "numpy"}
 
 # In the user's cache, compiled kernels outlive a reinstall and need no writable installation.
 if "NUMBA_CACHE_DIR" not in os.environ:
@@ -23,12 +24,12 @@ def kernel(function: Function) -> Function:
     There is no fastmath: reordered sums would make scores differ between processors.
     A cached kernel does not notice edits to callees in other files, so kernels call only their neighbours.
     """
-    return cast(Function, numba.njit(cache=True, nogil=True, error_model="numpy")(function))
+    return cast(Function, numba.njit(**_OPTIONS)(function))
 
 
 def lean_kernel(function: Function) -> Function:
-    """A kernel that cannot allocate. It counts no references, which would cost two atomic steps for each row it takes."""
-    return cast(Function, numba.njit(cache=True, nogil=True, error_model="numpy", _nrt=False)(function))
+    """A kernel that cannot allocate, and so is spared two atomic steps for each slice that it takes."""
+    return cast(Function, numba.njit(**_OPTIONS, _nrt=False)(function))  # type: ignore[call-overload]
 
 
 def inline(function: Function) -> Function:
@@ -51,7 +52,7 @@ def _prefetch(_typing_context: Any, array: Any, index: Any) -> Any:
         data = context.make_array(array)(context, builder, arguments[0]).data
         address = builder.bitcast(builder.gep(data, [arguments[1]]), cgutils.voidptr_t)
         kind = ir.FunctionType(ir.VoidType(), [address.type, *[cgutils.int32_t] * 3])
-        function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        function = builder.module.declare_intrinsic("llvm.prefetch.p0", fnty=kind)
         builder.call(function, [address, *map(cgutils.int32_t, (0, 3, 1))])  # to read, to keep, as data
 
     return numba.void(array, numba.int64), generate

@@ -6,9 +6,10 @@ from collections.abc import Generator, Iterable
 from contextlib import closing
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
+from itertools import chain, islice
 
 from tiepoint.engine import analysis, queries
-from tiepoint.engine.arrays import Box
+from tiepoint.engine.arrays import Box, Pixels, Size
 from tiepoint.engine.codes import QUERY_DECODE_PIXELS
 from tiepoint.engine.errors import SettingError
 from tiepoint.engine.jobs import in_order, one_thread_each
@@ -28,14 +29,16 @@ from tiepoint.engine.results import (
 )
 from tiepoint.engine.search import finder
 from tiepoint.engine.search.ranking import rank
+from tiepoint.engine.shelf_workers import ShelfWorkers
 from tiepoint.engine.store import pictures, renewal, reviews, seals, searches
 from tiepoint.engine.store.audit import Action
 from tiepoint.engine.store.catalog import Catalog
 from tiepoint.engine.store.shelves import CaseShelf, Shelves
-from tiepoint.engine.tuning import Method, Tuning
+from tiepoint.engine.tuning import Method, Profile, Tuning
 
 REMEMBERED_SEARCHES = 6  # each holds about 30 bytes for every picture of the case
 SEARCHES_A_DECODER = 3  # decoding a query takes at most a third of the time that searching for it does
+MANY_QUERIES = 32  # repay the second that it takes to start workers
 LIKENESS_ONLY = Proof(Relation.SIMILAR)
 
 
@@ -47,7 +50,7 @@ class _Measured:
     file: QueryFile
     region: Box | None
     thumbnail: bytes
-    query: analysis.Query
+    query: analysis.Query | None  # None if it stayed in a worker
     shelf: CaseShelf
     findings: finder.Findings
     created: datetime
@@ -87,13 +90,15 @@ class Searcher:
             if isinstance(opened, UnreadQuery):
                 return opened
             try:
-                measured = self._measure(opened, region)
+                measured = self._measure(opened, region, workers if many else None)
             except SettingError as error:  # the region may fit some of the pictures and miss others
                 return UnreadQuery(opened.picture.name, opened.picture.member, str(error))
             return measured, self._rank(measured, tuning, top, 0)
 
         opened = self._originals.open_all(given, name, _pixels_for(region), -(-jobs // SEARCHES_A_DECODER))
-        with closing(in_order(run, opened, jobs)) as results:
+        first = list(islice(opened, 0 if region or jobs == 1 else MANY_QUERIES))  # a region's picture may be huge
+        many, opened = len(first) == MANY_QUERIES, chain(first, opened)
+        with ShelfWorkers(jobs) as workers, closing(in_order(run, opened, jobs)) as results:
             for result in results:
                 yield result if isinstance(result, UnreadQuery) else self._conclude(*result, Action.SEARCHED)
 
@@ -107,25 +112,24 @@ class Searcher:
     def prove(self, subject: Subject, picture: Picture) -> Proof:
         renewal.require_none_due(self._catalog)
         region = subject.region if isinstance(subject, SearchSummary) else None
-        if isinstance(subject, SearchSummary) and (measured := self._remembered(subject)):
-            query = measured.query
-        else:
-            query = self._describe(self._originals.open(subject, "", _pixels_for(region)), region)
+        measured = self._remembered(subject) if isinstance(subject, SearchSummary) else None
         with one_thread_each:
+            if not (query := measured and measured.query):
+                opened = self._originals.open(subject, "", _pixels_for(region))
+                query = analysis.describe_query(opened.rgb, opened.picture.size, self._catalog.profile, region)
             proof = finder.prove(query, pictures.codes(self._catalog.read(), picture.id))
         identical = subject.identity == picture.identity and region is None
         return replace(proof, relation=Relation.IDENTICAL) if identical else proof
 
-    def _describe(self, opened: OpenQuery, region: Box | None) -> analysis.Query:
-        with one_thread_each:
-            return analysis.describe_query(opened.rgb, opened.picture.size, self._catalog.profile, region)
-
-    def _measure(self, opened: OpenQuery, region: Box | None) -> _Measured:
-        picture = opened.picture
+    def _measure(self, opened: OpenQuery, region: Box | None, workers: ShelfWorkers | None = None) -> _Measured:
+        picture, shelf = opened.picture, self._shelves.current()
         region = region and queries.fitted(region, picture.size)
-        query, shelf = self._describe(opened, region), self._shelves.current()
-        with one_thread_each:
-            findings = finder.find(query, shelf, self._catalog.profile)
+        if workers:
+            query, findings = None, workers.call(_findings, shelf, opened.rgb, picture.size, self._catalog.profile)
+        else:
+            with one_thread_each:
+                query = analysis.describe_query(opened.rgb, picture.size, self._catalog.profile, region)
+                findings = finder.find(query, shelf, self._catalog.profile)
         if region is None and (slot := shelf.slot_of(picture.sha256, picture.frame)) is not None:
             proof = replace(findings.proofs.get(slot, Proof(Relation.IDENTICAL)), relation=Relation.IDENTICAL)
             findings = replace(findings, proofs=findings.proofs | {slot: proof})
@@ -178,6 +182,10 @@ class Searcher:
             if len(self._recent) > REMEMBERED_SEARCHES:
                 self._recent.popitem(last=False)
         return search
+
+
+def _findings(shelf: CaseShelf, rgb: Pixels, size: Size, profile: Profile) -> finder.Findings:
+    return finder.find(analysis.describe_query(rgb, size, profile), shelf, profile)
 
 
 def _key(search: SearchSummary) -> object:

@@ -118,7 +118,9 @@ def _extrema(values: Floats, octaves: Array) -> Floats:
                 _subtract(flat[level + 1, first - width - 1 :], flat[level, first - width - 1 :], difference)
                 flags[last - first :] = 0
                 _flag_peaks(difference, difference[width : width + last - first + 2], difference[2 * width :], flags)
-                _keep_scale_peaks(flat[level - 1, run], flat[level, run], flat[level + 1, run], flat[level + 2, run], flags)
+                _keep_scale_peaks(
+                    flat[level - 1, run], flat[level, run], flat[level + 1, run], flat[level + 2, run], flags
+                )
                 count += _settle_flagged(blurs, level, first, flags.view(np.uint64), found[count:])
         found[before:count, :3] *= 2**number
     return found[:count]

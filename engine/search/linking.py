@@ -1,13 +1,13 @@
 """Finds and proves ties among the pictures of a case, from their stored codes alone."""
 
 import math
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
 
 from tiepoint.engine.arrays import Doubles
-from tiepoint.engine.codes import PictureCodes, Shelf
+from tiepoint.engine.codes import Shelf
 from tiepoint.engine.coding.points import from_bytes
 from tiepoint.engine.coding.words import vocabulary
 from tiepoint.engine.proof import Relation
@@ -50,9 +50,9 @@ def candidates(slot: int, shelf: Shelf) -> list[int]:
     return found
 
 
-def links(pairs: Iterable[tuple[int, int]], codes: Mapping[int, PictureCodes]) -> Iterator[tuple[int, int, bytes]]:
+def links_among(pairs: Sequence[tuple[int, int]], shelf: Shelf) -> Iterator[tuple[int, int, bytes]]:
     """The pairs of slots that verify, each with the stored form of its `Link`."""
-    sides = {slot: Side.stored(each) for slot, each in codes.items()}
+    sides = {slot: Side.stored(shelf.codes(slot)) for slot in {slot for pair in pairs for slot in pair}}
     return ((first, second, facts) for first, second in pairs if (facts := _link(sides[first], sides[second])))
 
 

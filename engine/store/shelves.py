@@ -3,6 +3,8 @@
 import threading
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
 
 import numpy as np
 from sqlite_utils import Database
@@ -13,10 +15,30 @@ from tiepoint.engine.errors import CaseError
 from tiepoint.engine.results import Coverage
 from tiepoint.engine.store import pictures, renewal, segment_files, segments, sources
 from tiepoint.engine.store.catalog import Catalog
+from tiepoint.engine.store.segment_files import SegmentFile
 from tiepoint.engine.store.segments import IDS, ORDER, SegmentRecord, Shelver
 
 MOST_LOOSE_SEGMENTS = 4  # built in memory, one for each search made while indexing; more are built again as one
 ALWAYS_SUMMED_PICTURES = 4096  # a case this small has its checksums tested at every opening, in about 20 ms
+
+
+@dataclass(frozen=True, eq=False)
+class ShelfAddress:
+    """What another process needs to lay out the same shelf."""
+
+    folder: Path
+    generation: int
+    segments: list[tuple[SegmentFile, Array]]  # each with its dead slots
+
+    def open(self) -> "CaseShelf | None":
+        """None if a segment has since been merged away."""
+        laid_out = []
+        for file, dead in self.segments:
+            if not (loaded := segment_files.load(self.folder, file, thorough=False)):
+                return None
+            laid_out.append(_all_live(loaded[0]))
+            laid_out[-1].live[dead] = False
+        return CaseShelf(Catalog(self.folder, None, read_only=True), laid_out, self.generation, (0, 0))
 
 
 class CaseShelf:
@@ -24,6 +46,7 @@ class CaseShelf:
 
     def __init__(self, catalog: Catalog, laid_out: Sequence[Segment], generation: int, files: tuple[int, int]) -> None:
         self._catalog = catalog
+        self.address: ShelfAddress | None = None  # None while some segments are only in memory
         self.segments, self.generation = laid_out, generation
         self.ids: Array = np.concatenate([np.empty(0, np.int64), *(segment.pictures for segment in laid_out)])
         self.live: Array = np.concatenate([np.empty(0, bool), *(segment.live for segment in laid_out)])
@@ -101,7 +124,12 @@ class Shelves:
             else:
                 laid_out.append(Segment(tables[IDS], np.isin(tables[IDS], segments.members(db, record.id)), tables))
         laid_out += map(_all_live, self._in_memory(set(lacking)))
-        return CaseShelf(self._catalog, laid_out, pictures.generation(db), sources.count_files(db))
+        shelf = CaseShelf(self._catalog, laid_out, pictures.generation(db), sources.count_files(db))
+        if not lacking:
+            files = (record.file for record in saved if record.id in self._mapped)
+            mapped = [(file, np.flatnonzero(~segment.live)) for file, segment in zip(files, laid_out, strict=True)]
+            shelf.address = ShelfAddress(self._catalog.folder, shelf.generation, mapped)
+        return shelf
 
     def _in_memory(self, ids: set[int]) -> list[Tables]:
         kept = [tables for tables in self._loose if ids.issuperset(tables[IDS].tolist())]

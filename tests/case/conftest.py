@@ -1,27 +1,14 @@
 import pytest
 from evidence_kit import fill, jpeg
 
-from tiepoint.engine import Case, case, grouping
+from tiepoint.engine import Case, case, shelf_workers
 from tiepoint.engine.indexing import indexer
 from tiepoint.engine.store import files
-from tiepoint.engine.workers import Workers
-
-
-class LastingWorkers(Workers):
-    def close(self):
-        """Starting a worker costs more than most of these tests do, so they share them."""
-
-
-@pytest.fixture(scope="package")
-def lasting_workers():
-    workers = LastingWorkers()
-    yield workers
-    Workers.close(workers)
 
 
 @pytest.fixture
 def shared_workers(lasting_workers, monkeypatch):
-    for module in (case, grouping, indexer):
+    for module in (case, shelf_workers, indexer):
         monkeypatch.setattr(module, "Workers", lambda: lasting_workers)
 
 

@@ -9,11 +9,13 @@ import pytest
 from evidence_kit import archive, crop_of, drawing, encoded, fill, jpeg, verified
 from PIL import Image
 
-from tiepoint.engine import Case, analysis, compare, queries
+from tiepoint.engine import Case, analysis, compare, queries, searching
 from tiepoint.engine.errors import CaseError, SettingError, UnreadableError
 from tiepoint.engine.json_forms import group_json, search_json
 from tiepoint.engine.proof import Relation
 from tiepoint.engine.results import Mark, Outcome, Review, UnreadQuery
+from tiepoint.engine.shelf_workers import ShelfWorkers
+from tiepoint.engine.store.shelves import CaseShelf
 from tiepoint.engine.tuning import Tuning
 
 
@@ -114,6 +116,27 @@ def test_folders_and_containers_give_a_search_for_each_picture(indexed, tmp_path
     told = [each.member or "unread" if isinstance(each, UnreadQuery) else verified(each) for each in results]
     assert told == [["0.jpg"], "unread", ["2.jpg"], "y.txt", ["3.jpg"], ["1.jpg"], "unread"]
     assert verified(indexed.search(indexed.searches()[2])) == ["3.jpg"]
+
+
+def test_a_long_batch_goes_to_workers_and_gives_the_same_answers(indexed, evidence, monkeypatch):
+    crops = [crop_of(seed) for seed in range(4)]
+    (evidence / "3.jpg").unlink()
+    indexed.index(evidence, jobs=1)
+    alone = [search_json(indexed.search(crop))["matches"] for crop in crops]
+    monkeypatch.setattr(searching, "MANY_QUERIES", 3)
+    with monkeypatch.context() as patch:
+        patch.setattr(analysis, "describe_query", None)  # in this process
+        together = list(indexed.search_all(crops, jobs=2))
+    assert [search_json(each)["matches"] for each in together] == alone
+    assert [verified(each) for each in together] == [["0.jpg"], ["1.jpg"], ["2.jpg"], []]
+    assert indexed.prove(together[0], together[0].matches[0].picture).relation is Relation.COPY
+
+
+def test_work_on_a_shelf_whose_files_were_merged_away_is_done_here(indexed, tmp_path):
+    shelf = indexed._shelves.current()
+    indexed.index(fill(tmp_path / "more", {f"{seed}.jpg": jpeg(seed) for seed in range(4, 8)}), jobs=1)
+    with ShelfWorkers(1) as workers:
+        assert (shelf.address.open(), workers.call(CaseShelf.codes, shelf, 0)) == (None, shelf.codes(0))
 
 
 def test_a_batch_stops_when_asked(indexed):

@@ -3,14 +3,14 @@ from contextlib import ExitStack
 import pytest
 from pictures import jpeg
 
-from tiepoint.engine import Case, case, grouping, standalone
+from tiepoint.engine import Case, case, shelf_workers, standalone
 from tiepoint.engine.indexing import indexer
 
 
 @pytest.fixture(scope="module", autouse=True)
 def _shared_workers(lasting_workers):
     with pytest.MonkeyPatch.context() as patch:
-        for module in (case, grouping, indexer, standalone):
+        for module in (case, shelf_workers, indexer, standalone):
             patch.setattr(module, "Workers", lambda: lasting_workers)
         yield
 
