@@ -6,7 +6,7 @@ import numpy as np
 
 from tiepoint.engine.proof import Relation
 from tiepoint.engine.search import traits
-from tiepoint.engine.search.examination import Examination
+from tiepoint.engine.search.examination import CONVINCING_TIES, Examination
 from tiepoint.engine.search.homography import inverse
 
 # Evidence is counted in cells of rich detail that agree; unrelated photographs seldom gather 25.
@@ -16,7 +16,7 @@ MIDDLE, MOSTLY, NEARLY_ALL = 0.2, 0.5, 0.85  # shares of the comparable detail t
 SPAN = 0.65  # of the overlap: scattered agreement that reaches this far is a whole picture with something on it
 CRISP = 0.8  # the correlation of pixels that only compression has changed
 CHANCE_TIES = 4
-SCENE_TIES = 8  # chance does not tie this many points
+SURE_TIES = 8  # chance does not tie this many points
 IRREGULAR, PATTERN, PERIODIC = 0.12, 0.6, 0.9  # the repetition of a scatter, of a weave, and of a perfect grid
 UPRIGHT, HANDHELD = 0.4, 4.0  # degrees
 PARALLAX, SLIDING = 0.25, 0.7  # near misses for each tie point: more than an edit leaves, and far more
@@ -27,7 +27,7 @@ MAYBE_DRAWN, DRAWN, PAPER = 0.64, 0.95, 0.5
 SHADED, SPECKLED = 0.15, 0.15  # shares of the evidence
 LOST_INK = 0.015
 BOLD = (60, 190)  # grey levels: more than a blend leaves, and more than a photograph has
-TRUE_TONES = (0.88, 0.98)  # the least agreement of tones that is believed at those two
+TRUE_TONES = (0.88, 1.0)  # the least agreement of tones that is believed at those two
 SAME_PLACE, STAMP = 0.15, 0.06  # a watermark's play, as a share of a side, and its size, as a share of the area
 
 
@@ -42,7 +42,7 @@ def relation(seen: Examination) -> Relation:
 
 
 def by_points_alone(ties: int) -> Relation:
-    return Relation.SAME_SCENE if ties >= SCENE_TIES else Relation.SIMILAR
+    return Relation.SAME_SCENE if ties >= CONVINCING_TIES else Relation.SIMILAR
 
 
 def could_be_furniture(seen: Examination) -> bool:
@@ -66,7 +66,7 @@ def _beyond_chance(seen: Examination) -> bool:
     if max(seen.within) > WHOLE and seen.overlay.share > 0.7 and seen.correlation > 0.72:
         # All of one picture agrees. A small one has little evidence to give, and no room to choose a part.
         return evidence >= ENOUGH_WHOLE and traits.repetition(seen.overlay) < (
-            PERIODIC if ties >= SCENE_TIES else PATTERN
+            PERIODIC if ties >= SURE_TIES else PATTERN
         )
     if evidence < (ENOUGH_PART if seen.correlation > CRISP or seen.tilt < UPRIGHT else 1.6 * ENOUGH_PART):
         return False
