@@ -22,6 +22,7 @@ PROMISING = 10.0  # evidence at a glance that earns a closer look
 CONVINCING_TIES = 12  # earn every look whatever the first shows; two letters of one font tie fewer
 AMPLE = 400.0  # evidence that no closer look will add to in any way that matters
 MOST_STRETCH = 6.0  # one way over the other
+CHANCE_MISSES = 2
 NEAR_MISS = 0.08  # units; how far parallax moves a point from where the transform puts it
 
 
@@ -83,15 +84,16 @@ class Examination:
         """Points outside the agreeing area that match a little way off, for each tie point."""
         return self._for_each_tie(self._near_misses)
 
-    @property
-    def depth(self) -> float:
-        """The parallax that is left without a flat layer on the rim, such as a banner laid over two crops."""
+    @cached_property
+    def layered(self) -> float:
+        """The part of the parallax that is a flat layer on the rim, such as a banner laid over two crops."""
         rim = self._near_misses[self.stored.on_rim(self._near_misses.stored[:, :2])]
         layer = exact_layer(rim, self.variant)
-        return self.parallax - (self._for_each_tie(rim[layer[1]]) if layer else 0)
+        return self._for_each_tie(rim[layer[1]]) if layer else 0.0
 
     def _for_each_tie(self, pairs: Pairs) -> float:
-        return len(np.unique(pairs.stored[:, 0] + 1j * pairs.stored[:, 1])) / (len(self.fit.ties) + 5)
+        points = len(np.unique(pairs.stored[:, 0] + 1j * pairs.stored[:, 1]))
+        return max(0, points - CHANCE_MISSES) / (len(self.fit.ties) + 5)
 
     @cached_property
     def _near_misses(self) -> Pairs:

@@ -27,6 +27,7 @@ MAYBE_DRAWN, DRAWN, PAPER = 0.64, 0.95, 0.5
 SHADED, SPECKLED = 0.15, 0.15  # shares of the evidence
 LOST_INK = 0.015
 BOLD = (60, 190)  # grey levels: more than a blend leaves, and more than a photograph has
+EXACT_TONES = 0.985
 TRUE_TONES = (0.88, 1.0)  # the least agreement of tones that is believed at those two
 SAME_PLACE, STAMP = 0.15, 0.06  # a watermark's play, as a share of a side, and its size, as a share of the area
 
@@ -68,7 +69,10 @@ def _beyond_chance(seen: Examination) -> bool:
         return evidence >= ENOUGH_WHOLE and traits.repetition(seen.overlay) < (
             PERIODIC if ties >= SURE_TIES else PATTERN
         )
-    if evidence < (ENOUGH_PART if seen.correlation > CRISP or seen.tilt < UPRIGHT else 1.6 * ENOUGH_PART):
+    soft = seen.correlation <= CRISP and seen.tilt >= UPRIGHT  # as one face or facade is in two photographs
+    if evidence < (1.6 if soft else 1) * ENOUGH_PART:
+        return False
+    if soft and seen.overlay.evidence < 2 * ENOUGH_PART and traits.tone_agreement(seen.overlay) < EXACT_TONES:
         return False
     return traits.repetition(seen.overlay) < min(PATTERN + 0.015 * ties, PERIODIC)
 
@@ -81,8 +85,9 @@ def _same_exposure(seen: Examination) -> bool:
     """
     evidence, share = seen.overlay.evidence, seen.overlay.share
     wobble = WOBBLE + 1.2 / math.sqrt(evidence)  # a small area gives a less certain transform
-    if seen.tilt < UPRIGHT / 2 and seen.perspective < 2.5 * wobble:
-        return seen.depth < SLIDING  # no hand holds a camera so level, though a rail does
+    if seen.tilt < UPRIGHT / 2 and seen.perspective < (5 if seen.layered > PARALLAX else 2.5) * wobble:
+        # No hand holds a camera so level, though a rail does. A banner that lies almost alike bends the fit a little.
+        return seen.parallax - seen.layered < SLIDING
     if seen.parallax > PARALLAX:
         return False
     if seen.perspective < wobble:
