@@ -11,11 +11,11 @@ from tiepoint.engine.codes import Shelf
 from tiepoint.engine.coding.points import from_bytes
 from tiepoint.engine.coding.words import vocabulary
 from tiepoint.engine.proof import Relation
-from tiepoint.engine.search import proving, traits
+from tiepoint.engine.search import proving, traits, verdict
 from tiepoint.engine.search.examination import Examination
 from tiepoint.engine.search.homography import inverse, project
 from tiepoint.engine.search.links import CENTRES, Link, Role, tiles_of
-from tiepoint.engine.search.pairs import NEIGHBOURS, probe
+from tiepoint.engine.search.pairs import NEIGHBOURS, USUAL_CASE, probe
 from tiepoint.engine.search.sides import Side
 from tiepoint.engine.search.voting import vote
 
@@ -35,12 +35,14 @@ def candidates(slot: int, shelf: Shelf) -> list[int]:
     """The few slots that are most likely tied to this one."""
     points = from_bytes(shelf.codes(slot).points)
     points = points[: math.ceil(PROBED * len(points))]
-    points = replace(points, words=vocabulary().nearby_words(points, PROBES))
     wanted = np.concatenate([segment.live for segment in shelf.segments])
+    # Every picture pays the effort, so in a large case it grows only half as fast as a search's.
+    thrift = max(1, np.count_nonzero(wanted) / USUAL_CASE) ** 0.25
+    points = replace(points, words=vocabulary().nearby_words(points, math.ceil(PROBES / thrift)))
     wanted[slot] = False
     found: list[int] = []
     for count in (CLOSEST, *[FURTHER] * FURTHER_ROUNDS):
-        slots, scores, _ = vote(probe(points, shelf.segments, wanted, EFFORT, WORTH_MATCHING), loosely=True)
+        slots, scores, _ = vote(probe(points, shelf.segments, wanted, EFFORT / thrift, WORTH_MATCHING), loosely=True)
         ranked = slots[np.lexsort((shelf.order[slots], -scores))]
         likely, possible = (np.count_nonzero(scores >= least) for least in (2 * WORTH_MATCHING, WORTH_MATCHING))
         found += ranked[: min(count, likely + DOUBTFUL, possible)].tolist()
@@ -57,14 +59,22 @@ def links_among(pairs: Sequence[tuple[int, int]], shelf: Shelf) -> Iterator[tupl
 
 
 def _link(first: Side, second: Side) -> bytes | None:
-    trial = proving.first_verified(first, second)
-    if not trial or not (best := trial.seen):
+    trial = proving.hasty_trial(first, second)
+    if trial and trial.seen and not trial.relation.verified and verdict.nearly(trial.seen):
+        back = _as_link(proving.hasty_trial(second, first))  # the pixels are compared on the second picture's grid
+        return back.reversed().to_bytes() if back else None
+    link = _as_link(trial)
+    return link.to_bytes() if link else None
+
+
+def _as_link(trial: proving.Trial | None) -> Link | None:
+    if not (trial and trial.relation.verified and (seen := trial.seen)):
         return None
-    tiles = best.holds_query(CENTRES * best.query.extent), best.holds(CENTRES * best.stored.extent)
-    for own, places, side in zip(tiles, best.places, (best.query, best.stored), strict=True):
+    tiles = seen.holds_query(CENTRES * seen.query.extent), seen.holds(CENTRES * seen.stored.extent)
+    for own, places, side in zip(tiles, seen.places, (seen.query, seen.stored), strict=True):
         own[tiles_of(places[None, len(places) // 2] / side.extent)] = True  # an area may lie between the centres
-    homography = np.diag([*1 / best.stored.extent, 1]) @ best.overlay.homography @ np.diag([*best.query.extent, 1])
-    return Link(_role(best) if trial.relation is Relation.COPY else Role.PART, homography, *tiles).to_bytes()
+    homography = np.diag([*1 / seen.stored.extent, 1]) @ seen.overlay.homography @ np.diag([*seen.query.extent, 1])
+    return Link(_role(seen) if trial.relation is Relation.COPY else Role.PART, homography, *tiles)
 
 
 def _role(seen: Examination) -> Role:

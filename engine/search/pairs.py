@@ -16,7 +16,7 @@ NEIGHBOURS = 8  # postings that a query point may vote for
 EFFORT = 2000  # postings read for each point, on average, in a case of up to `USUAL_CASE` pictures
 USUAL_CASE = 10_000  # in a larger one the effort grows with the root of its size
 LIST_COST = 20  # postings could be read in the time that it takes to reach a list
-PREFETCHED = 24  # postings of each list, of which four fill a cache line
+PREFETCHED = 200  # postings of each list, of which four fill a cache line
 MIRROR_COST, NEGATIVE_COST = 1, 2  # bits; such copies are rarer, so plain ones win ties
 
 
@@ -40,7 +40,9 @@ class Pairs:
         return self[slice(*np.searchsorted(self.slots, (slot, slot + 1)))]
 
 
-def probe(points: Points, segments: Sequence[Segment], wanted: Array, effort: int = EFFORT, least: float = 0) -> Pairs:
+def probe(
+    points: Points, segments: Sequence[Segment], wanted: Array, effort: float = EFFORT, least: float = 0
+) -> Pairs:
     """The nearest postings of each point among the `wanted` slots, sorted by slot and then heaviest first.
 
     Pictures whose pairs together weigh less than `least` are left out. A point takes every posting up to a distance
@@ -77,10 +79,10 @@ def match(query: Points, stored: Points) -> Pairs:
     return Pairs(np.zeros(len(order), np.int32), *frames, variants[order], np.sqrt(weights[order], dtype=np.float32))
 
 
-def _affordable(words: Array, segments: Sequence[Segment], effort: int) -> Array:
+def _affordable(words: Array, segments: Sequence[Segment], effort: float) -> Array:
     """The words, with -1 for those whose lists are not worth reading: long lists hold points that tell little."""
     words = words.astype(np.int32)
-    scale = max(1, sum(len(segment.live) for segment in segments) / USUAL_CASE)
+    scale = max(1, sum(np.count_nonzero(segment.live) for segment in segments) / USUAL_CASE)
     costs = np.full(words.shape, int(LIST_COST * scale**0.5), np.int64)
     for segment in segments:
         starts = segment.tables["point_starts"]
@@ -128,6 +130,7 @@ def _scan(
             if word >= 0:
                 for posting in range(starts[word], min(starts[word + 1], starts[word] + PREFETCHED), 4):
                     prefetch(postings, 2 * posting)
+                prefetch(owners, starts[word])
         count += _scan_lists(
             point, records, words, starts, postings, owners, wanted, tallies[point], limits, hits[count:]
         )

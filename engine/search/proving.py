@@ -41,14 +41,14 @@ def prove(query: Side, stored: Side) -> Proof:
     return proof_from(query, stored, trials(query, stored, whole=True))
 
 
-def first_verified(query: Side, stored: Side) -> Trial | None:
-    """A hasty proof, for when pairs are many: it wants a clear start, and gives up at the first weak fit that fails."""
-    for attempt in _by_votes(query, stored, match(query.points, stored.points), CLEAR_VOTE, CLEAR_TIES):
-        if verified := [each for each in attempt if each.relation.verified]:
-            return min(verified, key=_precedence)
-        if len(attempt[0].fit.ties) < CONVINCING_TIES:
+def hasty_trial(query: Side, stored: Side) -> Trial | None:
+    """The best trial, for when pairs are many: it wants a clear start, and stops at a proof or a weak failure."""
+    made: list[Trial] = []
+    for attempt in _by_votes(query, stored, match(query.points, stored.points), hasty=True):
+        made += attempt
+        if any(each.relation.verified for each in attempt) or len(attempt[0].fit.ties) < CONVINCING_TIES:
             break
-    return None
+    return min(made, key=_precedence, default=None)
 
 
 def trials(query: Side, stored: Side, hint: Pairs | None = None, *, whole: bool = False) -> list[Trial]:
@@ -57,7 +57,7 @@ def trials(query: Side, stored: Side, hint: Pairs | None = None, *, whole: bool 
     `hint` is the consensus that brought the pair up. `whole` also lays one frame on the other if the points fail.
     """
     pairs = match(query.points, stored.points)
-    made = [each for attempt in _by_votes(query, stored, pairs, FIRST_VOTE) for each in attempt]
+    made = [each for attempt in _by_votes(query, stored, pairs) for each in attempt]
     last_resorts = []
     if hint and not any(len(tied(hint, each.fit.homography, each.fit.variant).ties) > len(hint) / 2 for each in made):
         last_resorts.append(fit(hint, np.ones(len(hint), np.bool_)))
@@ -81,13 +81,14 @@ def _precedence(trial: Trial) -> tuple[int, float]:
     return RANKS.index(trial.relation), -trial.strength
 
 
-def _by_votes(query: Side, stored: Side, pairs: Pairs, least_vote: float, least_ties: int = 0) -> Iterator[list[Trial]]:
+def _by_votes(query: Side, stored: Side, pairs: Pairs, *, hasty: bool = False) -> Iterator[list[Trial]]:
     """Try the best consensus, set aside what it explains, and go on while the rest is worth it."""
     for attempt in range(MOST_ATTEMPTS):
         _, scores, consensus = vote(pairs)
-        if scores.sum() < (LATER_VOTE if attempt else least_vote):
+        if scores.sum() < (LATER_VOTE if attempt else CLEAR_VOTE if hasty else FIRST_VOTE):
             return
-        if len((fitted := fit(pairs, consensus)).ties) < least_ties:
+        fitted = fit(pairs, consensus)
+        if hasty and len(fitted.ties) < CLEAR_TIES:
             return
         made = [_trial(query, stored, pairs, fitted)]
         if not made[0].relation.verified:

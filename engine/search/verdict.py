@@ -51,6 +51,11 @@ def could_be_furniture(seen: Examination) -> bool:
     return _on_the_rim(seen) or traits.drawnness(seen.overlay) > MAYBE_DRAWN or seen.correlation < 0.7
 
 
+def nearly(seen: Examination) -> bool:
+    """Whether an unverified area has the tones of a copy, and is no drawing."""
+    return traits.tone_agreement(seen.overlay) > EXACT_TONES and traits.drawnness(seen.overlay) < DRAWN
+
+
 def _whole(seen: Examination) -> bool:
     """Whether one picture lies within the other. Captions and stickers may hide much, but not all of its middle."""
     if max(seen.within) < CONTAINED:
