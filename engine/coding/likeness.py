@@ -15,7 +15,7 @@ from tiepoint.engine.coding.likeness_codes import (
     paired,
     record_type,
 )
-from tiepoint.engine.coding.likeness_cues import DOWNSAMPLED_PIXELS, Cues
+from tiepoint.engine.coding.likeness_cues import DOWNSAMPLED_PIXELS, DOWNSAMPLED_SIGMA, LSSD_PIXELS, Cues
 from tiepoint.engine.coding.likeness_vectors import quantised
 from tiepoint.engine.features.sift import LocalFeatures
 from tiepoint.engine.tuning import Pooling, Profile
@@ -27,15 +27,21 @@ def encode(rgb: Pixels, local: LocalFeatures, profile: Profile) -> bytes:
 
 
 def encode_query(rgb: Pixels, local: LocalFeatures, profile: Profile) -> LikenessQuery:
-    cues = Cues.of(rgb, local)
-    return LikenessQuery(_record(cues, profile).tobytes(), _lssd_words(*cues.lssd(DOWNSAMPLED_PIXELS)).tobytes())
+    downsampled = _words(Cues.of(rgb, local, DOWNSAMPLED_SIGMA), profile, DOWNSAMPLED_PIXELS)
+    return LikenessQuery(encode(rgb, local, profile), downsampled.tobytes())
+
+
+def _words(cues: Cues, profile: Profile, lssd_pixels: int) -> Array:
+    """A record with only the fields of the multi-cues paper filled in."""
+    record = np.zeros((), record_type(profile))
+    record["sift_words"] = _padded(shipped_books().tree("sift").words(cues.sift), SIFT_POINTS)
+    record["lssd_words"] = _lssd_words(*cues.lssd(lssd_pixels))
+    record["cell_pairs"] = paired(pyramid.cells(cues.frames, cues.grey.shape))
+    return record
 
 
 def _record(cues: Cues, profile: Profile) -> Array:
-    books, record = shipped_books(), np.zeros((), record_type(profile))
-    record["sift_words"] = _padded(books.tree("sift").words(cues.sift), SIFT_POINTS)
-    record["lssd_words"] = _lssd_words(*cues.lssd())
-    record["cell_pairs"] = paired(pyramid.cells(cues.frames, cues.grey.shape))
+    books, record = shipped_books(), _words(cues, profile, LSSD_PIXELS)
     for cue in local_cues(profile) + global_cues(profile):
         features = cues.trimmed_roots(cue)
         pooling = profile.pooling if cue in LOCAL_CUES else Pooling.AVERAGE  # one row needs no pooling

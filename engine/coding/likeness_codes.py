@@ -19,7 +19,7 @@ class LikenessQuery:
     """The codes of a query."""
 
     codes: bytes  # as for a picture of the case
-    downsampled: bytes  # the LSSD words of the same points in a smaller copy
+    downsampled: bytes  # the same for a smaller copy, with only its words and cells
 
 
 def local_cues(profile: Profile) -> tuple[str, ...]:

@@ -18,6 +18,7 @@ from tiepoint.engine.features.sift import LocalFeatures
 
 LSSD_PIXELS = 120**2  # at this size a disc of radius 20 sees the layout around a point, which SIFT does not
 DOWNSAMPLED_PIXELS = LSSD_PIXELS // 2  # of the second query
+DOWNSAMPLED_SIGMA = 2.8  # the finest point that a copy of half the size would keep
 PSC_POINTS = 128  # more cost time, and add next to nothing to the combined ranking
 
 
@@ -31,8 +32,8 @@ class Cues:
     sift: Floats
 
     @classmethod
-    def of(cls, rgb: Pixels, local: LocalFeatures) -> Self:
-        best = np.flatnonzero(local.primary)[:SIFT_POINTS]
+    def of(cls, rgb: Pixels, local: LocalFeatures, least_sigma: float = 0) -> Self:
+        best = np.flatnonzero(local.primary & (local.frames[:, 2] >= least_sigma))[:SIFT_POINTS]
         return cls(rgb, local.grey, local.frames[best], local.descriptors[best])
 
     @cached_property

@@ -19,14 +19,12 @@ ORTHOGONAL = 2.0  # the squared distance between unit vectors that have nothing 
 
 def measure(query: LikenessQuery, shelf: Shelf, profile: Profile) -> Distances:
     """Semi-Relative Entropies for `sift` and `lssd`; squared distances for `local`, `global` and `colour`."""
-    segments, codes = shelf.segments, records([query.codes], profile)[0]
+    segments, (codes, downsampled) = shelf.segments, records([query.codes, query.downsampled], profile)
     if not segments:
         return Distances(np.zeros(0, np.int64), {}, {})
-    cells = cells_of(codes)
-    views = codes["lssd_words"], np.frombuffer(query.downsampled, "<u2")
     cues = {
-        "sift": _entropies("sift", codes["sift_words"], cells, segments),
-        "lssd": np.minimum(*(_entropies("lssd", words, cells, segments) for words in views)),
+        cue: np.minimum(_entropies(cue, codes, segments), _entropies(cue, downsampled, segments))
+        for cue in ("sift", "lssd")
     }
     unrelated = dict.fromkeys(cues, DISJOINT)
     vectors = {"local": local_cues(profile), "global": global_cues(profile)}
@@ -45,8 +43,8 @@ def best_candidates(distances: Distances, shelf: Shelf, count: int) -> list[int]
     return [ranked.slot for ranked in rank({}, distances, shelf.order, Tuning(), count)]
 
 
-def _entropies(cue: str, words: Array, cells: Array, segments: Sequence[Segment]) -> Floats:
-    query = EntropyQuery(words, cells, VOCABULARY_SIZES[cue])
+def _entropies(cue: str, codes: Array, segments: Sequence[Segment]) -> Floats:
+    query = EntropyQuery(codes[f"{cue}_words"], cells_of(codes), VOCABULARY_SIZES[cue])
     names = [f"likeness_{cue}_{table}" for table in InvertedFile._fields]
     return np.concatenate([query.distances(InvertedFile(*(s.tables[name] for name in names))) for s in segments])
 

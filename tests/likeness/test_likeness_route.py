@@ -57,10 +57,10 @@ def test_a_picture_scores_100_against_itself(photographs, blobs):
         assert rank({}, distances, shelf.order, Tuning(method), 1)[0].score == pytest.approx(100, abs=0.001)
 
 
-def test_the_downsampled_query_counts_where_it_is_nearer(blobs):
-    query = LikenessQuery(blobs[0], records(blobs, DEFAULT)["lssd_words"][1].tobytes())
-    plain = LikenessQuery(blobs[0], records(blobs, DEFAULT)["lssd_words"][0].tobytes())
-    with_it, without = (measure(each, shelf_of(blobs), DEFAULT).cues["lssd"] for each in (query, plain))
+@pytest.mark.parametrize("cue", ["sift", "lssd"])
+def test_the_downsampled_query_counts_where_it_is_nearer(blobs, cue):
+    query, plain = LikenessQuery(blobs[0], blobs[1]), LikenessQuery(blobs[0], blobs[0])
+    with_it, without = (measure(each, shelf_of(blobs), DEFAULT).cues[cue] for each in (query, plain))
     assert (with_it <= without).all()
     assert with_it[1] < 0.8 * without[1]
 

@@ -75,6 +75,12 @@ def cycles_collected_here() -> Iterator[None]:
         gc.enable()
 
 
+@cache
+def spare_what_lasts() -> None:
+    """Once the libraries are loaded: a full sweep of their objects would stall the window for a tenth of a second."""
+    gc.freeze()
+
+
 def _sweep() -> None:
     due = [age for age, most in enumerate(gc.get_threshold()) if gc.get_count()[age] > most]
     if due:

@@ -1,5 +1,6 @@
 """Loading the kernels as a case opens, or compiling them on the very first start."""
 
+from tiepoint.app.gui.base.lifetimes import spare_what_lasts
 from tiepoint.app.gui.state.activity import Activity
 from tiepoint.app.gui.state.session import Session
 
@@ -11,6 +12,7 @@ class WarmUp(Activity):
         super().__init__(session, session.searching)
         over = session.stop_signal()
         self.ended.connect(over.set)
+        self.ended.connect(lambda: spare_what_lasts())  # Qt cannot tell what a cached function takes
         session.indexing.run(over.wait)
         # Not before the event loop turns, since its imports would slow the building of the window.
         session.listing.run(lambda: None, lambda _: self._begin())
