@@ -6,7 +6,7 @@ through it from one source to another.
 """
 
 from collections import defaultdict, deque
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -18,6 +18,7 @@ from tiepoint.engine.search.links import CENTRES, GRID, Link, Role, tiles_of
 
 SHARED = 0.4  # of the smaller of two areas must lie in both for them to be the same content
 APART = 0.15  # of the smaller of two areas may lie in both, along their border
+LARGE_FAMILY = 12  # copies; more are not listed again in further groups
 MOST = 0.6  # of a picture's tiles
 
 _CENTRES = np.column_stack([CENTRES, np.ones(GRID * GRID)])
@@ -63,10 +64,13 @@ def families(
 
     groups: list[dict[int, Relation]] = []
     claimed: dict[int, Array] = {}  # the tiles by which a picture has joined a family
+    homes: defaultdict[int, list[Container[int]]] = defaultdict(list)  # the large families that it is in
     for anchor in sorted(graph, key=lambda picture: (picture in spliced, precedence(picture))):
         taken = claimed.get(anchor, ~_EVERY_TILE)
         if any((link.here & taken).sum() < MOST * link.here.sum() for link in graph[anchor].values()):
-            core, parts = _follow(anchor, ~taken, graph)
+            core, parts = _follow(anchor, ~taken, graph, homes[anchor])
+            for picture in core if len(core) > LARGE_FAMILY else ():
+                homes[picture].append(core)
             claimed |= {picture: seen.tiles | claimed.get(picture, False) for picture, seen in core.items()}
             groups += _groups_of(core, parts, graph)
     kept = _without_subsets(groups)
@@ -94,8 +98,13 @@ def _looks_spliced(ties: Sequence[Link]) -> bool:
     )
 
 
-def _follow(anchor: int, tiles: Array, graph: Graph) -> tuple[dict[int, _Sighting], dict[int, _Sighting]]:
-    """The copies of those tiles of an anchor, and the pictures that have just a part of them."""
+def _follow(
+    anchor: int, tiles: Array, graph: Graph, homes: Sequence[Container[int]]
+) -> tuple[dict[int, _Sighting], dict[int, _Sighting]]:
+    """The copies of those tiles of an anchor, and the pictures that have just a part of them.
+
+    It keeps out of the anchor's `homes`, which would otherwise be listed again with a few members more or less.
+    """
     core = {anchor: _Sighting(tiles, np.eye(3))}
     parts: dict[int, _Sighting] = {}
     queue = deque([anchor])
@@ -103,8 +112,10 @@ def _follow(anchor: int, tiles: Array, graph: Graph) -> tuple[dict[int, _Sightin
         picture = queue.popleft()
         seen = core[picture]
         for other, link in graph[picture].items():
+            if other in core or any(other in home for home in homes):
+                continue
             shared = np.count_nonzero(seen.tiles & link.here)
-            if other in core or shared == 0 or shared < SHARED * min(seen.tiles.sum(), link.here.sum()):
+            if shared == 0 or shared < SHARED * min(seen.tiles.sum(), link.here.sum()):
                 continue
             # What was pasted into the anchor's content is content of its own, with a family of its own.
             if link.role is Role.INSET and (picture == anchor or shared < MOST * seen.tiles.sum()):
@@ -125,13 +136,15 @@ def _groups_of(
     """The copies, and a group for each area of the anchor that other pictures have a part of.
 
     Either side of such a tie may be the splice, so parts from separate areas stay apart, and they join
-    only the copies that are known to show that area.
+    only the copies that are known to show that area: of a large family, the first and those that they are tied to.
     """
     groups = [dict.fromkeys(core, Relation.COPY)]
     shown = {picture: seen.on_anchor() for picture, seen in core.items() if parts}
     for area, pictures in _by_area({picture: seen.on_anchor() for picture, seen in parts.items()}):
         tied = set.intersection(*(set(graph[picture]) for picture in pictures))
         agreeing = [each for each, tiles in shown.items() if each in tied or (tiles & area).sum() >= MOST * area.sum()]
+        if len(agreeing) > LARGE_FAMILY:
+            agreeing[1:] = [each for each in agreeing[1:] if not graph[each].keys().isdisjoint(pictures)]
         groups.append(dict.fromkeys(agreeing, Relation.COPY) | dict.fromkeys(pictures, Relation.SHARED_REGION))
     return groups
 

@@ -123,5 +123,12 @@ def test_a_large_family_is_one_group_without_all_its_pairs_and_is_found_whole(ca
     assert [len(group.members) for group in case.find_groups(jobs=1)] == [40]
     assert len(links.load(case.catalog.read())) <= 10 * 40  # of 780 pairs, all of which would verify
 
+    pieces, donor = {"face": (160, 90), "suit": (130, 270)}, resized(source, (360, 360))
+    donor = np.pad(donor, ((0, 0), (0, 120), (0, 0)))
+    add(case, {name: spliced(photograph(30 + x), donor, (x, y), (240, 180), 80) for name, (x, y) in pieces.items()})
+    groups = names(case.find_groups(jobs=1))
+    assert [len(group) > 20 for group in groups] == [True, False, False]
+    assert sorted(name for group in groups[1:] for name in group if name in pieces) == ["face", "suit"]
+
     add(case, {f"copy-{seed}": variant(source, seed) for seed in range(40, 130)})  # more than any shortlist holds
-    assert len(verified(case.search(jpeg(source)))) == 130
+    assert len(verified(case.search(jpeg(source)))) == 130 + len(pieces)
