@@ -25,7 +25,8 @@ WOBBLE, SLANT = 0.08, 3.5
 WHOLE, CORNER = 0.97, 0.5  # shares of a frame that lie within the other
 MAYBE_DRAWN, DRAWN, PAPER = 0.64, 0.95, 0.5
 SHADED, SPECKLED = 0.15, 0.15  # shares of the evidence
-LOST_INK = 0.015
+LOST_INK, LOST_EDGES = 0.015, 0.1  # shares of strokes; compression alone takes some of a pale photograph's
+PALE = 80  # grey levels
 BOLD = (60, 190)  # grey levels: more than a blend leaves, and more than a photograph has
 EXACT_TONES = 0.985
 TRUE_TONES = (0.88, 1.0)  # the least agreement of tones that is believed at those two
@@ -48,7 +49,9 @@ def by_points_alone(ties: int) -> Relation:
 
 def could_be_furniture(seen: Examination) -> bool:
     """Whether a verified region is of the kind that is a common element, should many pictures carry it."""
-    return _on_the_rim(seen) or traits.drawnness(seen.overlay) > MAYBE_DRAWN or seen.correlation < 0.7
+    return _on_the_rim(seen) or (
+        not _pale_photograph(seen) and (traits.drawnness(seen.overlay) > MAYBE_DRAWN or seen.correlation < 0.7)
+    )
 
 
 def nearly(seen: Examination) -> bool:
@@ -123,8 +126,15 @@ def _only_artwork_agrees(seen: Examination) -> bool:
     if _on_the_rim(seen):
         return seen.overlay.share < 0.9 or traits.lost_ink(seen.overlay) > LOST_INK
     if (drawnness > DRAWN or traits.blankness(seen.overlay) > PAPER) and not _photographed_on_plain_ground(seen):
-        return max(seen.within) < 0.5 or traits.lost_ink(seen.overlay) > LOST_INK
+        return max(seen.within) < 0.5 or traits.lost_ink(seen.overlay) > (
+            LOST_EDGES if _pale_photograph(seen) else LOST_INK
+        )
     return False
+
+
+def _pale_photograph(seen: Examination) -> bool:
+    """A white object on a white ground is as blank as a page, but has too little contrast for ink."""
+    return traits.boldness(seen.overlay) < PALE and nearly(seen)
 
 
 def _lettering(seen: Examination) -> bool:
