@@ -69,9 +69,10 @@ def families(
         taken = claimed.get(anchor, ~_EVERY_TILE)
         if any((link.here & taken).sum() < MOST * link.here.sum() for link in graph[anchor].values()):
             core, parts = _follow(anchor, ~taken, graph, homes[anchor])
-            for picture in core if len(core) > LARGE_FAMILY else ():
-                homes[picture].append(core)
-            claimed |= {picture: seen.tiles | claimed.get(picture, False) for picture, seen in core.items()}
+            for picture, seen in core.items():
+                claimed[picture] = seen.tiles | claimed.get(picture, False)
+                if len(core) > LARGE_FAMILY:
+                    homes[picture].append(core)
             groups += _groups_of(core, parts, graph)
     kept = _without_subsets(groups)
     ranked = [

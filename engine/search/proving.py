@@ -83,9 +83,10 @@ def _precedence(trial: Trial) -> tuple[int, float]:
 
 def _by_votes(query: Side, stored: Side, pairs: Pairs, *, hasty: bool = False) -> Iterator[list[Trial]]:
     """Try the best consensus, set aside what it explains, and go on while the rest is worth it."""
+    first_vote = CLEAR_VOTE if hasty else FIRST_VOTE
     for attempt in range(MOST_ATTEMPTS):
         _, scores, consensus = vote(pairs)
-        if scores.sum() < (LATER_VOTE if attempt else CLEAR_VOTE if hasty else FIRST_VOTE):
+        if scores.sum() < (LATER_VOTE if attempt else first_vote):
             return
         fitted = fit(pairs, consensus)
         if hasty and len(fitted.ties) < CLEAR_TIES:
